@@ -17,3 +17,6 @@ if(NOT TARGET LLVM OR NOT TARGET MLIR)
   message(FATAL_ERROR "The LLVM in ${LLVM_DIR} lacks the shared libLLVM and libMLIR: "
     "build it with LLVM_LINK_LLVM_DYLIB=ON")
 endif()
+
+list(APPEND CMAKE_MODULE_PATH ${LLVM_CMAKE_DIR} ${MLIR_CMAKE_DIR})
+include(TableGen)

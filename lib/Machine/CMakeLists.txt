@@ -12,7 +12,12 @@ add_custom_command(OUTPUT ${opcode_enum} ${opcode_tables}
   DEPENDS gcn-opcode-tables)
 
 gcn_add_library(GCNMachine
+  Chip.cpp
+  Encodability.cpp
+  Instructions.cpp
   Opcodes.cpp
+  Registers.cpp
+  Shape.cpp
   ${opcode_enum}
   ${opcode_tables}
   LINK LLVM)

@@ -89,34 +89,34 @@ static void printOperandNames(raw_ostream &os, const MCInstrInfo &info) {
   printArray(os, "uint16_t operandNameStarts", starts);
 }
 
-/// Prints the maps between opcodes, and returns each one's unencoded form.
-static std::vector<uint16_t> printOpcodeMaps(raw_ostream &os,
-                                             const MCInstrInfo &info) {
-  std::vector<uint16_t> unencoded, families, shortForms, longForms, clobbering;
+static void printOpcodeMaps(raw_ostream &os, const MCInstrInfo &info) {
+  std::vector<uint16_t> unencoded, encodingRows, encodings;
+  std::vector<uint16_t> shortForms, longForms, clobbering;
   for (unsigned opcode = 0; opcode < info.getNumOpcodes(); ++opcode)
     unencoded.push_back(opcode);
   for (unsigned opcode = 0; opcode < info.getNumOpcodes(); ++opcode) {
-    uint16_t mask = 0;
-    for (unsigned family = 0; family < numEncodingFamilies; ++family) {
-      // -1: the opcode needs no encoding step. 0xffff: the family lacks it.
-      int encoded = AMDGPU::getMCOpcode(opcode, family);
-      if (encoded == noOpcode)
-        continue;
-      mask |= 1u << family;
-      if (encoded >= 0 && unencoded[encoded] == encoded)
-        unencoded[encoded] = opcode;
-    }
-    families.push_back(mask);
     shortForms.push_back(AMDGPU::getVOPe32(opcode));
     longForms.push_back(AMDGPU::getVOPe64(opcode));
     clobbering.push_back(AMDGPU::getMFMAEarlyClobberOp(opcode));
+    // -1: the opcode has no encoding step. 0xffff: the family lacks it.
+    if (AMDGPU::getMCOpcode(opcode, 0) < 0) {
+      encodingRows.push_back(noOpcode);
+      continue;
+    }
+    encodingRows.push_back(encodings.size() / numEncodingFamilies);
+    for (unsigned family = 0; family < numEncodingFamilies; ++family) {
+      int encoded = AMDGPU::getMCOpcode(opcode, family);
+      encodings.push_back(encoded);
+      if (encoded != noOpcode && unencoded[encoded] == encoded)
+        unencoded[encoded] = opcode;
+    }
   }
   printArray(os, "uint16_t unencodedOpcodes", unencoded);
-  printArray(os, "uint16_t encodingFamilyMasks", families);
+  printArray(os, "uint16_t encodingRows", encodingRows);
+  printArray(os, "uint16_t encodings", encodings);
   printArray(os, "uint16_t shortForms", shortForms);
   printArray(os, "uint16_t longForms", longForms);
   printArray(os, "uint16_t earlyClobberForms", clobbering);
-  return unencoded;
 }
 
 int main(int argc, char **argv) {
@@ -138,7 +138,9 @@ int main(int argc, char **argv) {
   }));
   exitOnError(writeToOutput(argv[2], [&](raw_ostream &os) {
     os << "static constexpr unsigned numOpcodesAtBuild = "
-       << info->getNumOpcodes() << ";\n";
+       << info->getNumOpcodes() << ";\n"
+       << "static constexpr unsigned numEncodingFamilies = "
+       << numEncodingFamilies << ";\n";
     printOperandNames(os, *info);
     printOpcodeMaps(os, *info);
     return Error::success();

@@ -77,14 +77,22 @@ unsigned gcn::getUnencodedOpcode(unsigned opcode) {
   return unencodedOpcodes[opcode];
 }
 
-bool gcn::hasEncoding(unsigned opcode, EncodingFamily family) {
-  return encodingFamilyMasks[opcode] >> static_cast<unsigned>(family) & 1;
-}
-
 static std::optional<unsigned> mapped(uint16_t entry) {
   if (entry == UINT16_MAX)
     return std::nullopt;
   return entry;
+}
+
+bool gcn::needsEncoding(unsigned opcode) {
+  return mapped(encodingRows[opcode]).has_value();
+}
+
+std::optional<unsigned> gcn::getEncodedOpcode(unsigned opcode,
+                                              EncodingFamily family) {
+  if (!needsEncoding(opcode))
+    return std::nullopt;
+  return mapped(encodings[encodingRows[opcode] * numEncodingFamilies +
+                          static_cast<unsigned>(family)]);
 }
 
 std::optional<unsigned> gcn::getShortForm(unsigned opcode) {

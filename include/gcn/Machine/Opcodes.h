@@ -69,7 +69,12 @@ std::optional<unsigned> findOperand(unsigned opcode, OperandName name);
 /// The opcode that LLVM encodes as `opcode`, or `opcode` itself. Only the
 /// unencoded form carries constraints such as early-clobber.
 unsigned getUnencodedOpcode(unsigned opcode);
-bool hasEncoding(unsigned opcode, EncodingFamily family);
+
+/// Whether the opcode stands for one machine instruction, which each family
+/// encodes under an opcode of its own.
+bool needsEncoding(unsigned opcode);
+std::optional<unsigned> getEncodedOpcode(unsigned opcode,
+                                         EncodingFamily family);
 
 /// The 32-bit (`_e32`) and 64-bit (`_e64`) encodings of a vector opcode.
 std::optional<unsigned> getShortForm(unsigned opcode);

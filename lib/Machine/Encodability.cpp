@@ -1,0 +1,80 @@
+//===- Encodability.cpp - Ask the disassembler about an opcode ------------===//
+
+#include "Encodability.h"
+#include "gcn/Machine/Chip.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/MC/MCAsmInfo.h"
+#include "llvm/MC/MCCodeEmitter.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCDisassembler/MCDisassembler.h"
+#include "llvm/MC/MCFixup.h"
+#include "llvm/MC/MCInst.h"
+#include "llvm/MC/MCInstrInfo.h"
+#include "llvm/MC/MCRegisterInfo.h"
+#include "llvm/MC/MCTargetOptions.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace llvm;
+using namespace gcn;
+
+static std::optional<MCInst> makeSample(const Chip &chip, unsigned encoded) {
+  MCInst sample;
+  sample.setOpcode(encoded);
+  for (auto [index, info] : enumerate(getDesc(encoded).operands())) {
+    if (info.RegClass < 0) {
+      sample.addOperand(MCOperand::createImm(0));
+      continue;
+    }
+    RegClass regClass = chip.getOperandClass(encoded, index);
+    if (!regClass)
+      return std::nullopt;
+    sample.addOperand(MCOperand::createReg(
+        getRegisterInfo().getRegClass(regClass.getId()).getRegister(0)));
+  }
+  return sample;
+}
+
+/// `V_ADD_F32` of `V_ADD_F32_e64_gfx11`: variants may decode as one another.
+static StringRef getStem(unsigned opcode) {
+  StringRef name = getOpcodeName(getUnencodedOpcode(opcode));
+  if (name.starts_with("IMAGE"))
+    return name.take_front(name.find("_V"));
+  return name.take_until([](char c) { return c >= 'a' && c <= 'z'; })
+      .rtrim('_');
+}
+
+bool gcn::decodesSample(const Chip &chip, unsigned encoded) {
+  static const MCAsmInfo *asmInfo = [] {
+    LLVMInitializeAMDGPUDisassembler();
+    return getLLVMTarget().createMCAsmInfo(getRegisterInfo(), Triple(hsaTriple),
+                                           MCTargetOptions());
+  }();
+  // The disassembler ends the process on the two oldest generations.
+  if (chip.getGeneration() < 8)
+    return false;
+  std::optional<MCInst> sample = makeSample(chip, encoded);
+  if (!sample)
+    return false;
+
+  const MCSubtargetInfo &subtarget = chip.getSubtargetInfo();
+  MCContext context(Triple(hsaTriple), asmInfo, &getRegisterInfo(), &subtarget);
+  std::unique_ptr<MCCodeEmitter> emitter(
+      getLLVMTarget().createMCCodeEmitter(getInstrInfo(), context));
+  SmallVector<char> bytes;
+  SmallVector<MCFixup> fixups;
+  emitter->encodeInstruction(*sample, bytes, fixups, subtarget);
+
+  std::unique_ptr<MCDisassembler> disassembler(
+      getLLVMTarget().createMCDisassembler(subtarget, context));
+  MCInst decoded;
+  uint64_t size;
+  std::string notes;
+  raw_string_ostream noteStream(notes);
+  return disassembler->getInstruction(
+             decoded, size,
+             arrayRefFromStringRef(StringRef(bytes.data(), bytes.size())), 0,
+             noteStream) == MCDisassembler::Success &&
+         getStem(decoded.getOpcode()) == getStem(encoded);
+}
