@@ -1,0 +1,17 @@
+gcn_add_library(GCNDialect
+  Attributes.cpp
+  Dialect.cpp
+  Inst.cpp
+  InstBuilder.cpp
+  InstParser.cpp
+  InstPrinter.cpp
+  InstProperties.cpp
+  InstRegistry.cpp
+  Legality.cpp
+  Liveness.cpp
+  Ops.cpp
+  StageCheck.cpp
+  Syntax.cpp
+  Types.cpp
+  LINK GCNMachine MLIR)
+add_dependencies(GCNDialect GCNDialectIncGen)

@@ -1,0 +1,110 @@
+//===- InstRegistry.cpp - One op class under many names -------------------===//
+//
+// Registering all 47,000 opcodes would take longer than compiling a small
+// kernel, so the rare ones wait until something asks for them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "gcn/Dialect/Inst.h"
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/MC/MCInstrInfo.h"
+
+using namespace mlir;
+using namespace gcn;
+
+/// Each opcode's TypeID is the address of its element, so an op's name gives
+/// its opcode by subtraction. Nothing reads or writes the elements.
+alignas(8) static uint64_t typeIDAnchors[UINT16_MAX];
+
+std::optional<unsigned> gcn::getOpcode(OperationName name) {
+  uintptr_t offset =
+      reinterpret_cast<uintptr_t>(name.getTypeID().getAsOpaquePointer()) -
+      reinterpret_cast<uintptr_t>(typeIDAnchors);
+  if (offset >= sizeof(typeIDAnchors))
+    return std::nullopt;
+  return offset / sizeof(typeIDAnchors[0]);
+}
+
+bool InstOp::classof(Operation *op) {
+  return gcn::getOpcode(op->getName()).has_value();
+}
+
+unsigned InstOp::getOpcode() { return *gcn::getOpcode((*this)->getName()); }
+
+std::string gcn::getOperationName(unsigned opcode) {
+  return "gcn." + getOpcodeName(opcode).lower();
+}
+
+std::optional<unsigned> gcn::findOpcode(StringRef name) {
+  static const llvm::StringMap<unsigned> opcodes = [] {
+    llvm::StringMap<unsigned> map(getInstrInfo().getNumOpcodes());
+    for (unsigned opcode = 0; opcode < getInstrInfo().getNumOpcodes(); ++opcode)
+      map[getOpcodeName(opcode).lower()] = opcode;
+    return map;
+  }();
+  auto found = opcodes.find(name);
+  if (found == opcodes.end())
+    return std::nullopt;
+  return found->second;
+}
+
+namespace {
+/// What MLIR sees of an instruction that leaves the function.
+struct ExitOp : InstOp {
+  using InstOp::InstOp;
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ExitOp)
+
+  static OperationName::HasTraitFn getHasTraitFn() {
+    return [](TypeID trait) {
+      return op_definition_impl::hasTrait<
+          OpTrait::ZeroRegions, OpTrait::ZeroSuccessors, OpTrait::IsTerminator>(
+          trait);
+    };
+  }
+};
+
+template <typename OpT>
+struct OpcodeModel : RegisteredOperationName::Model<OpT> {
+  OpcodeModel(Dialect *dialect, unsigned opcode)
+      : RegisteredOperationName::Model<OpT>(dialect) {
+    this->name =
+        StringAttr::get(dialect->getContext(), getOperationName(opcode));
+    this->typeID = TypeID::getFromOpaquePointer(&typeIDAnchors[opcode]);
+  }
+};
+} // namespace
+
+OperationName GCNDialect::getInstructionName(unsigned opcode) {
+  const void *&name = instructionNames[opcode];
+  if (!name) {
+    std::unique_ptr<OperationName::Impl> model;
+    if (getDesc(opcode).isReturn())
+      model = std::make_unique<OpcodeModel<ExitOp>>(this, opcode);
+    else
+      model = std::make_unique<OpcodeModel<InstOp>>(this, opcode);
+    name = model.get();
+    RegisteredOperationName::insert(std::move(model), {});
+  }
+  return OperationName::getFromOpaquePointer(name);
+}
+
+void GCNDialect::registerInstructions(bool pseudosOnly) {
+  // MLIR keeps the names in a sorted array, and opcodes are nearly sorted.
+  for (unsigned opcode = 0; opcode < instructionNames.size(); ++opcode)
+    if (!pseudosOnly || getDesc(opcode).isPseudo())
+      getInstructionName(opcode);
+}
+
+void GCNDialect::registerAllInstructions() {
+  registerInstructions(/*pseudosOnly=*/false);
+}
+
+std::optional<Dialect::ParseOpHook>
+GCNDialect::getParseOperationHook(StringRef name) const {
+  std::optional<unsigned> opcode = findOpcode(name.split('.').second);
+  if (!opcode)
+    return std::nullopt;
+  const_cast<GCNDialect *>(this)->getInstructionName(*opcode);
+  return ParseOpHook(InstOp::parse);
+}

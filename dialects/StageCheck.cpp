@@ -1,0 +1,66 @@
+//===- StageCheck.cpp - The check before LLVM takes over ------------------===//
+
+#include "gcn/Dialect/StageCheck.h"
+#include "gcn/Dialect/Legality.h"
+#include "gcn/Dialect/Liveness.h"
+#include "gcn/Machine/Chip.h"
+
+using namespace mlir;
+using namespace gcn;
+
+static bool namesFrameObject(InstOp inst) {
+  return llvm::any_of(inst.getMachineOperands(), [](const Operand &operand) {
+    auto ref = dyn_cast_if_present<RefAttr>(operand.getAttribute());
+    return ref && ref.getKind() == RefKind::Frame;
+  });
+}
+
+static LogicalResult checkInstruction(InstOp inst, const Chip &chip,
+                                      Stage stage, bool checkOpcodes) {
+  unsigned opcode = inst.getOpcode();
+  if (isDebugInstruction(opcode))
+    return success();
+  if (checkOpcodes && !chip.hasOpcode(opcode))
+    return inst.emitOpError() << "does not exist on " << chip.getName();
+  if (std::string problem = Candidate(inst, chip).findProblem();
+      !problem.empty())
+    return inst.emitOpError() << problem;
+  if (stage < Stage::AllocatedEarly &&
+      llvm::any_of(inst->getOperandTypes(), isScalarHighHalf))
+    return inst.emitOpError(
+        "reads the high half of an SGPR, which is not a register");
+  if (stage >= Stage::Allocated && namesFrameObject(inst))
+    return inst.emitOpError("names a frame object after the frame is lowered");
+  if (stage != Stage::Final)
+    return success();
+
+  if (!chip.getEncoding(opcode) && !emitsNothing(opcode) &&
+      !isExpandedByEmitter(opcode))
+    return inst.emitOpError(
+        "is not an instruction that the emitter can encode");
+  if (opcode == opcode::S_SET_VGPR_MSB && chip.dropsVGPRMSBAfterSetreg() &&
+      followsModeWrite(inst))
+    return inst.emitOpError(
+        "directly follows a write to MODE, so the hardware would drop it");
+  return success();
+}
+
+LogicalResult gcn::checkStage(FuncOp func, bool checkOpcodes) {
+  const Chip &chip = func.getTarget();
+  Stage stage = func.getStage();
+  for (Block &block : func.getBody()) {
+    bool hasBranched = false;
+    for (InstOp inst : block.getOps<InstOp>()) {
+      if (failed(checkInstruction(inst, chip, stage, checkOpcodes)))
+        return failure();
+      if (hasBranched && !inst.getDesc().isTerminator() &&
+          stage != Stage::Final && !isDebugInstruction(inst.getOpcode()))
+        return inst.emitOpError("comes after a branch of its block");
+      hasBranched |= inst.getDesc().isTerminator();
+    }
+    if (llvm::any_of(block.back().getOperandTypes(), isScalarHighHalf))
+      return block.back().emitOpError(
+          "passes the high half of an SGPR, which is not a register");
+  }
+  return RegisterLiveness::compute(func);
+}

@@ -1,0 +1,30 @@
+//===- Ops.h - The structural ops -------------------------------*- C++ -*-===//
+
+#ifndef GCN_DIALECT_OPS_H
+#define GCN_DIALECT_OPS_H
+
+#include "gcn/Dialect/Attributes.h"
+#include "gcn/Dialect/Types.h"
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/OpDefinition.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#define GET_OP_FWD_DEFINES
+#include "gcn/Dialect/Ops.h.inc"
+#define GET_OP_CLASSES
+#include "gcn/Dialect/Ops.h.inc"
+
+namespace gcn {
+
+/// Whether the op only gives another name to registers, and emits nothing.
+inline bool isView(mlir::Operation *op) {
+  return llvm::isa<SubOp, TupleOp, UndefOp>(op);
+}
+
+} // namespace gcn
+
+#endif // GCN_DIALECT_OPS_H
