@@ -1,0 +1,73 @@
+//===- IRLinks.h - References into the LLVM module --------------*- C++ -*-===//
+//
+// Machine code points into LLVM IR for debug information and alias analysis.
+// In the dialect those pointers are numbers, which stay valid when the module
+// is printed and parsed.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_BRIDGE_IRLINKS_H
+#define GCN_BRIDGE_IRLINKS_H
+
+#include "gcn/Dialect/Ops.h"
+
+namespace llvm {
+class BasicBlock;
+class Function;
+class LLVMContext;
+class MDNode;
+class MemoryBufferRef;
+class Module;
+class SMDiagnostic;
+class Value;
+} // namespace llvm
+
+namespace gcn {
+
+class IRLinks {
+public:
+  /// Takes the table of nodes out of a module that print() wrote, and names
+  /// the globals that have no name.
+  explicit IRLinks(llvm::Module &module);
+
+  llvm::Module &getModule() const { return module; }
+
+  /// -1 for null.
+  int addNode(const llvm::MDNode *node);
+  /// Null for an index that the table does not have.
+  llvm::MDNode *getNode(int64_t index) const;
+
+  /// Numbers the values and blocks of `function`, for the calls below.
+  void enter(const llvm::Function &function);
+  RefAttr addValue(mlir::MLIRContext *context, const llvm::Value *value);
+  const llvm::Value *getValue(RefAttr ref) const;
+  std::optional<unsigned> findBlock(const llvm::BasicBlock *block) const;
+  const llvm::BasicBlock *getBlock(unsigned index) const;
+
+  /// The module as text, with the table of nodes as `!gcn.nodes`.
+  std::string print();
+
+private:
+  llvm::Module &module;
+  std::vector<llvm::MDNode *> nodes;
+  llvm::DenseMap<const llvm::MDNode *, int> nodeIndices;
+
+  std::vector<const llvm::Value *> values;
+  std::vector<const llvm::BasicBlock *> blocks;
+  llvm::DenseMap<const llvm::Value *, unsigned> localIndices;
+};
+
+/// Parses with the target's data layout, and does not verify. A null byte must
+/// follow the text.
+std::unique_ptr<llvm::Module> parseIRText(llvm::MemoryBufferRef text,
+                                          llvm::SMDiagnostic &error,
+                                          llvm::LLVMContext &context);
+
+/// Parses and verifies the `llvm_ir` of a module, and gives each of the
+/// module's functions that it lacks an empty definition.
+std::unique_ptr<llvm::Module> loadLLVMModule(ModuleOp module,
+                                             llvm::LLVMContext &context);
+
+} // namespace gcn
+
+#endif // GCN_BRIDGE_IRLINKS_H

@@ -1,0 +1,254 @@
+//===- Pipeline.cpp - LLVM's code generator, with cuts --------------------===//
+
+#include "gcn/Bridge/Pipeline.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/RuntimeLibcallInfo.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/RegisterUsageInfo.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/PassInfo.h"
+#include "llvm/Target/TargetLoweringObjectFile.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace gcn;
+
+PipelineHooks::~PipelineHooks() = default;
+
+namespace {
+struct Cut {
+  Stage stage;
+  StringLiteral pass;
+  bool isAfter;
+};
+
+constexpr Cut cuts[] = {{Stage::Banked, "regbankselect", true},
+                        {Stage::Selected, "finalize-isel", true},
+                        {Stage::SelectedLate, "reg-usage-propagation", false},
+                        {Stage::AllocatedEarly, "si-fix-vgpr-copies", false},
+                        {Stage::Allocated, "postrapseudos", false},
+                        {Stage::Final, "amdgpu-lower-vgpr-encoding", true}};
+
+/// Unlike other machine passes, it also runs on a function that is skipped.
+class FunctionHook : public MachineFunctionPass {
+public:
+  using Callback = std::function<void(Function &)>;
+  FunctionHook(Callback callback, bool changesCode,
+               std::function<void()> finish = nullptr)
+      : MachineFunctionPass(id), callback(std::move(callback)),
+        finish(std::move(finish)), changesCode(changesCode) {}
+
+  StringRef getPassName() const override { return "mlir-gcn"; }
+  void getAnalysisUsage(AnalysisUsage &usage) const override {
+    MachineFunctionPass::getAnalysisUsage(usage);
+    if (!changesCode)
+      usage.setPreservesAll();
+  }
+  bool runOnFunction(Function &function) override {
+    callback(function);
+    return changesCode;
+  }
+  bool runOnMachineFunction(MachineFunction &) override { return false; }
+  bool doFinalization(Module &) override {
+    if (finish)
+      finish();
+    return false;
+  }
+
+private:
+  static inline char id = 0;
+  Callback callback;
+  std::function<void()> finish;
+  bool changesCode;
+};
+
+class ModuleHook : public ModulePass {
+public:
+  explicit ModuleHook(PipelineHooks &hooks) : ModulePass(id), hooks(hooks) {}
+  StringRef getPassName() const override { return "mlir-gcn"; }
+  bool runOnModule(Module &module) override {
+    hooks.visitPrepared(module);
+    return false;
+  }
+
+private:
+  static inline char id = 0;
+  PipelineHooks &hooks;
+};
+} // namespace
+
+/// Takes the passes from the target, and passes on those of the slice.
+class Pipeline::Passes : public legacy::PassManagerBase {
+public:
+  Passes(TargetMachine &machine, const PipelineSlice &slice,
+         PipelineHooks &hooks, raw_pwrite_stream &out);
+
+  void add(Pass *pass) override;
+  void run(Module &module);
+
+  PhysicalRegisterUsageInfoWrapperLegacy *usage = nullptr;
+
+private:
+  void addCut(StringRef pass, bool isAfter);
+  void addEntry();
+  void wake(Function &function);
+  void follow(PipelineHooks::Next next, Function &function);
+
+  PipelineSlice slice;
+  PipelineHooks &hooks;
+  MachineModuleInfo *functions;
+  /// Holds the passes from the last cut on, whose end is the emitter's.
+  SmallVector<Pass *> tail;
+  bool isInSlice, isPrepared = false, isPastCuts = false;
+  DenseMap<Function *, GlobalValue::LinkageTypes> skipped;
+  legacy::PassManager manager;
+};
+
+Pipeline::Passes::Passes(TargetMachine &machine, const PipelineSlice &slice,
+                         PipelineHooks &hooks, raw_pwrite_stream &out)
+    : slice(slice), hooks(hooks), isInSlice(!slice.from && !slice.isPrepared) {
+  auto *wrapper = new MachineModuleInfoWrapperPass(&machine);
+  functions = &wrapper->getMMI();
+  manager.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
+  manager.add(new RuntimeLibraryInfoWrapper(machine.getTargetTriple()));
+  if (machine.addPassesToEmitFile(
+          *this, out, nullptr, slice.output.value_or(CodeGenFileType::Null),
+          /*DisableVerify=*/!slice.verifiesIR, wrapper) ||
+      tail.size() < 2)
+    reportFatalUsageError("this libLLVM has an AMDGPU pipeline that mlir-gcn "
+                          "does not know");
+  machine.getObjFileLowering()->Initialize(functions->getContext(), machine);
+
+  Pass *release = tail.pop_back_val(), *emitter = tail.pop_back_val();
+  for (Pass *pass : tail)
+    isInSlice ? manager.add(pass) : delete pass;
+  if (isInSlice && slice.output) {
+    // Passes are finalised in reverse, so this one follows the emitter there.
+    manager.add(new FunctionHook(
+        [this](Function &function) {
+          if (!skipped.contains(&function) &&
+              !function.hasAvailableExternallyLinkage())
+            this->hooks.visitFinished(*functions->getMachineFunction(function));
+        },
+        /*changesCode=*/false,
+        [this] { this->hooks.visitSymbols(functions->getContext()); }));
+    manager.add(emitter);
+  } else {
+    delete emitter;
+  }
+  manager.add(release);
+}
+
+// Machine passes leave out functions that are defined elsewhere.
+void Pipeline::Passes::follow(PipelineHooks::Next next, Function &function) {
+  if (next == PipelineHooks::Next::Run)
+    return;
+  skipped[&function] = function.getLinkage();
+  function.setLinkage(GlobalValue::AvailableExternallyLinkage);
+}
+
+void Pipeline::Passes::wake(Function &function) {
+  if (auto found = skipped.find(&function); found != skipped.end()) {
+    function.setLinkage(found->second);
+    skipped.erase(found);
+  }
+}
+
+void Pipeline::Passes::addCut(StringRef pass, bool isAfter) {
+  const Cut *cut = find_if(cuts, [&](const Cut &cut) {
+    return cut.pass == pass && cut.isAfter == isAfter;
+  });
+  if (cut == std::end(cuts))
+    return;
+  Stage stage = cut->stage;
+  isInSlice |= stage == slice.from;
+  if (isInSlice)
+    manager.add(new FunctionHook(
+        [this, stage](Function &function) {
+          wake(function);
+          if (!function.hasAvailableExternallyLinkage())
+            follow(hooks.visit(functions->getOrCreateMachineFunction(function),
+                               stage),
+                   function);
+        },
+        /*changesCode=*/true));
+  isInSlice &= stage != slice.to;
+  isPastCuts = stage == Stage::Final;
+}
+
+void Pipeline::Passes::addEntry() {
+  manager.add(new FunctionHook(
+      [this](Function &function) {
+        if (!function.hasAvailableExternallyLinkage())
+          follow(hooks.enter(function), function);
+      },
+      /*changesCode=*/false));
+}
+
+void Pipeline::Passes::add(Pass *pass) {
+  const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
+  StringRef name = info ? info->getPassArgument() : "";
+  if (pass->getAsImmutablePass())
+    return manager.add(pass);
+  if (isPastCuts)
+    return tail.push_back(pass);
+
+  // From the first call-graph pass on, LLVM finishes one function at a time.
+  if (pass->getPassKind() == PT_CallGraphSCC &&
+      !std::exchange(isPrepared, true)) {
+    if (isInSlice)
+      manager.add(new ModuleHook(hooks));
+    isInSlice = !slice.from;
+    usage = new PhysicalRegisterUsageInfoWrapperLegacy();
+    manager.add(usage);
+  }
+  if (name == "DummyCGSCCPass") {
+    manager.add(pass);
+    return addEntry();
+  }
+  addCut(name, /*isAfter=*/false);
+  isInSlice &&name != "machine-cp" ? manager.add(pass) : delete pass;
+  addCut(name, /*isAfter=*/true);
+}
+
+void Pipeline::Passes::run(Module &module) {
+  manager.run(module);
+  for (auto [function, linkage] : std::exchange(skipped, decltype(skipped)()))
+    function->setLinkage(linkage);
+}
+
+Pipeline::Pipeline(TargetMachine &machine, const PipelineSlice &slice,
+                   PipelineHooks &hooks, raw_pwrite_stream &out)
+    : passes(std::make_unique<Passes>(machine, slice, hooks, out)) {}
+
+Pipeline::~Pipeline() = default;
+
+void Pipeline::run(Module &module) { passes->run(module); }
+
+ArrayRef<uint32_t> Pipeline::getPreservedBy(const Function &callee) const {
+  return passes->usage->getPRUI().getRegUsageInfo(callee);
+}
+
+LogicalResult gcn::verifyMachineCode(const MachineFunction &function,
+                                     mlir::Location loc, const Twine &when) {
+  std::string findings;
+  raw_string_ostream stream(findings);
+  if (function.verify(nullptr, nullptr, &stream, /*AbortOnError=*/false))
+    return success();
+  // The whole function comes first, and a blank line ends each finding.
+  StringRef first = StringRef(findings).split("*** Bad machine code: ").second;
+  auto [problem, details] = first.split("\n\n").first.split(" ***\n");
+  mlir::InFlightDiagnostic error =
+      emitError(loc) << "LLVM's machine verifier refuses '"
+                     << function.getName() << "' " << when << ": " << problem;
+  for (StringRef line : split(details, '\n'))
+    if (line.starts_with("- instruction") || line.starts_with("- operand"))
+      error.attachNote() << line.drop_front(2).str();
+  return error;
+}
