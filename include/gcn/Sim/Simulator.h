@@ -1,0 +1,142 @@
+//===- Simulator.h - Run a code object without a GPU ------------*- C++ -*-===//
+//
+// The simulator works from memory to memory. It keeps no state between calls,
+// so several threads may call it at once.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_SIM_SIMULATOR_H
+#define GCN_SIM_SIMULATOR_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gcn::sim {
+
+/// An explicit kernel argument.
+struct Argument {
+  enum class Kind : uint8_t { Buffer, Value, Null };
+
+  /// A pointer to the caller's memory, which the kernel changes in place.
+  static Argument buffer(llvm::MutableArrayRef<uint8_t> memory,
+                         std::string name = {}) {
+    return {Kind::Buffer, memory, {}, std::move(name)};
+  }
+  static Argument bytes(llvm::ArrayRef<uint8_t> bytes) {
+    return {Kind::Value, {}, bytes.vec(), {}};
+  }
+  template <typename T>
+  static Argument value(T value) {
+    return bytes({reinterpret_cast<const uint8_t *>(&value), sizeof(T)});
+  }
+  static Argument null() { return {}; }
+
+  Kind kind = Kind::Null;
+  llvm::MutableArrayRef<uint8_t> memory;
+  std::vector<uint8_t> contents;
+  /// What faults call the buffer.
+  std::string name;
+};
+
+struct Launch {
+  std::string kernel;
+  /// Workgroups in each dimension.
+  std::array<uint32_t, 3> grid = {1, 1, 1};
+  /// Threads of a workgroup in each dimension.
+  std::array<uint32_t, 3> block = {1, 1, 1};
+  uint32_t dynamicLds = 0;
+  std::vector<Argument> arguments;
+  /// If not empty, the only targets that the object may be for.
+  std::vector<std::string> targets;
+};
+
+struct Progress {
+  uint64_t instructions;
+  uint64_t finishedWorkgroups;
+  uint64_t workgroups;
+};
+
+struct Options {
+  /// Instructions, summed over waves, after which the run is a fault.
+  uint64_t maxSteps = 50'000'000;
+  /// Scratch bytes that each lane of a kernel with a dynamic stack gets on top
+  /// of its fixed size.
+  uint32_t dynamicStackBytes = 16384;
+  /// Whether to fill in the cycle counts of Stats.
+  bool modelCycles = false;
+  /// Receives each instruction of wave `tracedWave`, and what it wrote.
+  llvm::raw_ostream *trace = nullptr;
+  uint64_t tracedWave = 0;
+  /// Called now and then. Returning false ends the run with an error.
+  std::function<bool(const Progress &)> onProgress;
+};
+
+enum class FaultKind : uint8_t {
+  MissingWait,
+  BadAccess,
+  UnallocatedRegister,
+  NeverWritten,
+  EarlyClobber,
+  DroppedVgprMsb,
+  Deadlock,
+  StepLimit,
+  Trap,
+  IllegalInstruction,
+  /// The code may be right: the simulator lacks something that it uses.
+  Unsupported
+};
+
+llvm::StringRef getSpelling(FaultKind kind);
+
+struct Fault {
+  FaultKind kind;
+  std::string message;
+  /// The disassembled instruction, and its address in the code object.
+  std::string instruction;
+  uint64_t address = 0;
+  std::array<uint32_t, 3> workgroup = {};
+  /// Counted through the whole grid, as Options::tracedWave is.
+  uint64_t wave = 0;
+  /// Absent where the fault concerns the whole wave.
+  std::optional<unsigned> lane;
+  /// FILE:LINE:COLUMN, or empty without debug information.
+  std::string sourceLocation;
+
+  void print(llvm::raw_ostream &os) const;
+};
+
+/// docs/simulator-cycles.md defines the cycle counts.
+struct Stats {
+  uint64_t instructions = 0;
+  uint64_t waves = 0;
+  /// Waves that fit on a SIMD at once.
+  unsigned occupancy = 0;
+  uint64_t cycles = 0;
+  uint64_t issueCycles = 0;
+  uint64_t dependencyStallCycles = 0;
+  uint64_t waitStallCycles = 0;
+  uint64_t barrierStallCycles = 0;
+};
+
+struct Outcome {
+  /// The run stops at its first fault.
+  std::optional<Fault> fault;
+  Stats stats;
+};
+
+/// Runs a kernel of the linked code object `object`. An error means that the
+/// object or the launch is unfit, or that the caller cancelled the run.
+llvm::Expected<Outcome> simulate(llvm::ArrayRef<uint8_t> object,
+                                 const Launch &launch,
+                                 const Options &options = {});
+
+} // namespace gcn::sim
+
+#endif // GCN_SIM_SIMULATOR_H

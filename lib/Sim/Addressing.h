@@ -1,0 +1,61 @@
+//===- Addressing.h - Where each lane's access goes -------------*- C++ -*-===//
+
+#ifndef GCN_LIB_SIM_ADDRESSING_H
+#define GCN_LIB_SIM_ADDRESSING_H
+
+#include "Builder.h"
+
+namespace gcn::sim {
+
+enum class Space : uint8_t { Global, Lds, Scratch };
+
+struct Location {
+  Space space = Space::Global;
+  uint64_t address = 0;
+  /// The bytes from here on that pass a buffer's range check.
+  uint64_t inRange = ~uint64_t(0);
+};
+
+/// The fields of a buffer descriptor.
+struct BufferResource {
+  uint64_t base, records, stride;
+  /// OOB_SELECT, on the chips that have it.
+  unsigned rangeCheck;
+
+  /// Fails the wave for a descriptor that is never written or swizzled.
+  static BufferResource read(Wave &wave, const Operand &descriptor);
+};
+
+/// The operands that make up the address of a vector memory instruction.
+struct Addressing {
+  enum class Kind : uint8_t { Flat, Global, Scratch, Lds, Buffer };
+
+  /// `bytes` is the size of the access, which may scale its offset.
+  Addressing(Builder &builder, Kind kind, unsigned bytes);
+
+  /// Fills in `locations` for the active lanes.
+  void locate(Wave &wave, Location *locations) const;
+
+  Kind kind;
+  /// For a buffer, `scalar` is the scalar offset, and `vector` the lane's.
+  Operand scalar, vector, index, descriptor;
+  int64_t offset = 0;
+  unsigned scale = 1;
+  /// The lane number times 4 stands in for the vector offset.
+  bool addsLane = false;
+
+private:
+  void locateInBuffer(Wave &wave, Location *locations) const;
+};
+
+/// The memory at `location`. Fails the wave and gives an empty span unless
+/// `bytes` bytes are there.
+Span access(Wave &wave, Location location, unsigned bytes, bool writes,
+            std::optional<unsigned> lane);
+
+/// The factor by which gfx1250's scale_offset multiplies an offset.
+unsigned getOffsetScale(Builder &builder, unsigned bytes);
+
+} // namespace gcn::sim
+
+#endif // GCN_LIB_SIM_ADDRESSING_H

@@ -1,0 +1,34 @@
+gcn_add_library(GCNSim
+  Addressing.cpp
+  AluBuild.cpp
+  AluExecute.cpp
+  Array.cpp
+  Atomics.cpp
+  Barriers.cpp
+  Builder.cpp
+  Chip.cpp
+  CodeObject.cpp
+  Control.cpp
+  CrossLane.cpp
+  CycleModel.cpp
+  Decoder.cpp
+  Dispatch.cpp
+  FloatOperations.cpp
+  IntegerOperations.cpp
+  LaunchFile.cpp
+  MatrixBuild.cpp
+  MatrixExecute.cpp
+  Memory.cpp
+  Numbers.cpp
+  Operations.cpp
+  ScalarMemory.cpp
+  ScaledConversions.cpp
+  Simulator.cpp
+  Transposition.cpp
+  VectorMemory.cpp
+  WaitCounters.cpp
+  Wave.cpp
+  LINK GCNMachine)
+
+# Rounding is part of the simulated result: the host must not fuse operations.
+target_compile_options(GCNSim PRIVATE -ffp-contract=off -fno-math-errno)

@@ -1,0 +1,84 @@
+//===- Chip.h - What the simulated targets differ in ------------*- C++ -*-===//
+//
+// The only place in the simulator that knows a target by its name.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_LIB_SIM_CHIP_H
+#define GCN_LIB_SIM_CHIP_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+namespace gcn::sim {
+
+/// What s_getreg and s_setreg can name.
+enum class HardwareRegister : uint8_t {
+  Unknown,
+  Mode,
+  ClockLow,
+  ClockHigh,
+  /// The number of the die or the cluster, of which the simulator has one.
+  Placement,
+  /// Changes only the timing.
+  Scheduling
+};
+
+struct Chip {
+  llvm::StringRef name;
+  /// The major version of the instruction set: 9, 11 or 12.
+  unsigned generation;
+  unsigned waveSize;
+  /// VGPRs of a SIMD, and the steps in which the hardware hands them out and
+  /// the kernel descriptor counts them.
+  unsigned vgprsPerSimd, vgprGranule, vgprEncodingGranule;
+  unsigned maxWavesPerSimd;
+  /// LDS bytes that a workgroup can have, and that four SIMDs share.
+  unsigned ldsPerWorkgroup, ldsPerUnit;
+  /// The 8-bit floats have no negative zero and no infinity.
+  bool hasFnuzFloats = false;
+  /// With ECC, a 16-bit load does not keep the other half of its register.
+  bool d16LoadsClobber = false;
+  /// VGPR-MSB state, signed vector offsets, scratch addresses that hold the
+  /// lane, and buffer descriptors with a 57-bit base.
+  bool hasGfx1250Insts = false;
+
+  /// AGPRs follow the VGPRs in one register file.
+  bool hasAccumulators() const { return generation == 9; }
+  /// The descriptor limits SGPRs; later chips always allocate all of them.
+  bool allocatesSgprs() const { return generation == 9; }
+  /// Code for firmware that cannot preload arguments precedes the real entry.
+  bool hasPreloadPrologue() const { return generation == 9; }
+  bool zeroesHighHalves() const { return generation == 9; }
+  /// s_set_gpr_idx_on makes M0 index the operands of vector instructions.
+  bool hasIndexMode() const { return generation == 9; }
+  bool hasTrue16() const { return generation >= 11; }
+  bool deallocatesVgprs() const { return generation >= 11; }
+  bool hasSplitBarriers() const { return generation >= 12; }
+  bool hasStoreCounter() const { return generation > 9; }
+  /// A flat access keeps its place in both counters, wherever it goes.
+  bool countsFlatInOrder() const { return generation > 9; }
+  bool hasRangeCheckSelect() const {
+    return generation > 9 && !hasGfx1250Insts;
+  }
+  bool replicatesWmmaInputs() const { return generation == 11; }
+  bool hasScalarCounter() const { return generation >= 12; }
+  bool loadsWriteInOrder() const { return generation < 12; }
+  bool hasIeeeModeBits() const { return generation < 12; }
+  /// Workgroup and wave ids arrive in trap registers.
+  bool hasArchitectedSgprs() const { return generation >= 12; }
+  /// `mask` is the part of register `id` that an instruction names.
+  HardwareRegister getHardwareRegister(unsigned id, uint32_t mask) const;
+  unsigned getFlatOffsetBits() const { return generation >= 12 ? 24 : 13; }
+  /// On gfx11, ds_permute and ds_bpermute stay within each half of a wave64.
+  unsigned getLdsPermuteSpan() const {
+    return generation == 11 ? 32 : waveSize;
+  }
+};
+
+/// `targetId` is a processor with optional features: gfx942:sramecc-.
+llvm::Expected<Chip> findChip(llvm::StringRef targetId, unsigned waveSize);
+
+} // namespace gcn::sim
+
+#endif // GCN_LIB_SIM_CHIP_H

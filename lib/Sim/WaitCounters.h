@@ -1,0 +1,65 @@
+//===- WaitCounters.h - Memory operations in flight -------------*- C++ -*-===//
+//
+// The simulator performs a load at once, and treats its registers as unusable
+// until a wait proves that the hardware would have written them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_LIB_SIM_WAITCOUNTERS_H
+#define GCN_LIB_SIM_WAITCOUNTERS_H
+
+#include "Chip.h"
+#include "Instruction.h"
+
+#include <array>
+#include <optional>
+#include <vector>
+
+namespace gcn::sim {
+
+/// The counters of gfx12. Earlier chips merge some of them.
+enum class Counter : uint8_t { Load, Store, Lds, Scalar };
+
+class WaitCounters {
+public:
+  WaitCounters(const Chip &chip, unsigned numSlots)
+      : chip(chip), loadsInFlight(numSlots) {}
+
+  void reset();
+
+  /// Starts an operation that fills `result`, which may be empty.
+  void issue(Counter counter, RegisterRange result, uint64_t doneCycle);
+
+  /// Ends the operations that must be done once `counter` is at most `limit`.
+  /// Returns the cycle at which the last of them is.
+  uint64_t wait(Counter counter, unsigned limit);
+
+  bool hasLoadsInFlight() const { return numLoads != 0; }
+  /// The first slot of `range` that a load has yet to write.
+  std::optional<unsigned> findPending(RegisterRange range) const;
+  /// Whether every load to `range` arrives before a new one on `counter`.
+  bool arriveBefore(RegisterRange range, Counter counter) const;
+  /// The name of the counter that covers the load to `slot`.
+  llvm::StringRef getCounterName(unsigned slot) const;
+
+private:
+  struct Operation {
+    RegisterRange result;
+    /// Scalar loads return in any order; the others in the order of issue.
+    bool inOrder;
+    uint64_t doneCycle;
+  };
+
+  unsigned getQueueIndex(Counter counter) const;
+  void count(RegisterRange range, int change);
+
+  const Chip &chip;
+  std::array<std::vector<Operation>, 4> queues;
+  /// For each half of each register.
+  std::vector<std::array<uint16_t, 2>> loadsInFlight;
+  unsigned numLoads = 0;
+};
+
+} // namespace gcn::sim
+
+#endif // GCN_LIB_SIM_WAITCOUNTERS_H

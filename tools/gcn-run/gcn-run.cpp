@@ -1,0 +1,190 @@
+//===- gcn-run.cpp - Run a code object without a GPU ----------------------===//
+
+#include "gcn/Sim/LaunchFile.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/WithColor.h"
+
+#include <chrono>
+
+using namespace llvm;
+using namespace gcn::sim;
+
+enum ExitStatus { Match = 0, Wrong = 1, BadInput = 2 };
+
+namespace {
+struct CommandLine {
+  cl::OptionCategory category{"gcn-run options"};
+  cl::opt<std::string> object{cl::Positional, cl::Required, cl::desc("OBJECT"),
+                              cl::cat(category)};
+  cl::opt<std::string> launch{cl::Positional, cl::Required,
+                              cl::desc("LAUNCH.json"), cl::cat(category)};
+  cl::opt<std::string> stats{
+      "stats", cl::value_desc("FILE"), cl::cat(category),
+      cl::desc("Write instruction counts and modelled cycles as JSON")};
+  cl::opt<std::string> save{
+      "save", cl::value_desc("FOLDER"), cl::cat(category),
+      cl::desc("Write each buffer to FOLDER/argN.npy after the run")};
+  cl::opt<std::string> trace{
+      "trace", cl::ValueOptional, cl::value_desc("WAVE"), cl::cat(category),
+      cl::desc("Print what one wave executes and writes (default: wave 0)")};
+  cl::opt<uint64_t> maxSteps{
+      "max-steps", cl::value_desc("N"), cl::init(Options().maxSteps),
+      cl::cat(category),
+      cl::desc("Fault after N instructions, summed over waves")};
+  cl::opt<unsigned> stackBytes{
+      "stack-bytes", cl::value_desc("N"), cl::init(Options().dynamicStackBytes),
+      cl::cat(category),
+      cl::desc("Scratch bytes a lane for a kernel's dynamic stack")};
+};
+
+/// One line on the terminal, which appears once a run has taken a second.
+class ProgressLine {
+public:
+  ~ProgressLine() {
+    if (isShown)
+      errs() << "\r\033[K";
+  }
+
+  void update(const Progress &progress) {
+    if (Clock::now() < nextUpdate)
+      return;
+    nextUpdate = Clock::now() + std::chrono::milliseconds(200);
+    isShown = true;
+    errs() << "\rworkgroup " << progress.finishedWorkgroups + 1 << " of "
+           << progress.workgroups << ", " << progress.instructions
+           << " instructions\033[K";
+  }
+
+private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point nextUpdate = Clock::now() + std::chrono::seconds(1);
+  bool isShown = false;
+};
+} // namespace
+
+static Error writeFile(StringRef path,
+                       function_ref<void(raw_ostream &)> write) {
+  return writeToOutput(path, [&](raw_ostream &os) {
+    write(os);
+    return Error::success();
+  });
+}
+
+static void printStats(raw_ostream &os, const Stats &stats) {
+  json::OStream json(os, 2);
+  json.object([&] {
+    json.attribute("instructions", stats.instructions);
+    json.attribute("cycles", stats.cycles);
+    json.attribute("waves", stats.waves);
+    json.attribute("occupancy", stats.occupancy);
+    json.attribute("issue_cycles", stats.issueCycles);
+    json.attribute("dependency_stall_cycles", stats.dependencyStallCycles);
+    json.attribute("wait_stall_cycles", stats.waitStallCycles);
+    json.attribute("barrier_stall_cycles", stats.barrierStallCycles);
+  });
+  os << '\n';
+}
+
+static Error saveBuffers(const LaunchFile &file, StringRef folder) {
+  if (std::error_code code = sys::fs::create_directories(folder))
+    return createFileError(folder, code);
+  for (const auto &buffer : file.getBuffers()) {
+    SmallString<128> path = folder;
+    sys::path::append(path, "arg" + Twine(buffer->argument) + ".npy");
+    if (Error error = writeFile(
+            path, [&](raw_ostream &os) { buffer->contents.writeNpy(os); }))
+      return error;
+  }
+  return Error::success();
+}
+
+static Expected<Outcome> simulateFile(const CommandLine &line,
+                                      const Launch &launch) {
+  Options options;
+  options.maxSteps = line.maxSteps;
+  options.dynamicStackBytes = line.stackBytes;
+  options.modelCycles = !line.stats.empty();
+  if (line.trace.getNumOccurrences()) {
+    options.trace = &outs();
+    if (!line.trace.empty() && !to_integer(line.trace, options.tracedWave, 10))
+      return createStringError("--trace takes the number of a wave");
+  }
+  ProgressLine progressLine;
+  if (errs().is_displayed() && !options.trace)
+    options.onProgress = [&](const Progress &progress) {
+      progressLine.update(progress);
+      return true;
+    };
+
+  auto object = MemoryBuffer::getFileOrSTDIN(line.object);
+  if (!object)
+    return createFileError(line.object, object.getError());
+  Expected<Outcome> outcome =
+      simulate(arrayRefFromStringRef((*object)->getBuffer()), launch, options);
+  if (!outcome)
+    return createFileError(line.object, outcome.takeError());
+  return outcome;
+}
+
+static ExitStatus reportFault(const Fault &fault) {
+  outs().flush();
+  // Code that the simulator cannot run has not been shown to be wrong.
+  bool isUnsupported = fault.kind == FaultKind::Unsupported;
+  fault.print(isUnsupported ? WithColor::error(errs(), "gcn-run")
+                            : errs() << "gcn-run: fault: ");
+  if (fault.kind == FaultKind::StepLimit)
+    errs() << "  --max-steps raises the limit\n";
+  return isUnsupported ? BadInput : Wrong;
+}
+
+static Expected<ExitStatus> run(const CommandLine &line) {
+  Expected<LaunchFile> file = LaunchFile::read(line.launch);
+  if (!file)
+    return file.takeError();
+  Expected<Outcome> outcome = simulateFile(line, file->getLaunch());
+  if (!outcome)
+    return outcome.takeError();
+  if (outcome->fault)
+    return reportFault(*outcome->fault);
+
+  if (!line.stats.empty())
+    if (Error error = writeFile(line.stats, [&](raw_ostream &os) {
+          printStats(os, outcome->stats);
+        }))
+      return error;
+  if (!line.save.empty())
+    if (Error error = saveBuffers(*file, line.save))
+      return error;
+  outs().flush();
+  std::vector<std::string> mismatches = file->findMismatches();
+  for (const std::string &mismatch : mismatches)
+    errs() << "gcn-run: mismatch: " << mismatch;
+  return mismatches.empty() ? Match : Wrong;
+}
+
+int main(int argc, char **argv) {
+  InitLLVM init(argc, argv);
+  // libLLVM has a --stats of its own.
+  if (cl::Option *option = cl::getRegisteredOptions().lookup("stats"))
+    option->removeArgument();
+  CommandLine line;
+  cl::HideUnrelatedOptions(line.category);
+  if (!cl::ParseCommandLineOptions(
+          argc, argv,
+          "Runs a kernel of an AMDGPU code object, and checks its output.\n\n"
+          "  Exit status: 0 match, 1 mismatch or fault, 2 bad input.\n",
+          &errs()))
+    return BadInput;
+  Expected<ExitStatus> status = run(line);
+  if (status)
+    return *status;
+  WithColor::error(errs(), "gcn-run") << toString(status.takeError()) << '\n';
+  return BadInput;
+}
