@@ -8,6 +8,10 @@ if(GCN_LLVM_CONFIG)
 endif()
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS ${llvm_hint})
 find_package(MLIR REQUIRED CONFIG HINTS ${LLVM_DIR}/../mlir ${LLVM_CMAKE_DIR}/../mlir)
+find_package(Threads REQUIRED)
+# LLD's static libraries need these.
+find_package(ZLIB)
+find_package(zstd CONFIG QUIET)
 find_package(LLD REQUIRED CONFIG HINTS ${LLVM_DIR}/../lld ${LLVM_CMAKE_DIR}/../lld)
 
 if(NOT "AMDGPU" IN_LIST LLVM_TARGETS_TO_BUILD)

@@ -149,6 +149,11 @@ HiddenInfo HiddenInfo::of(const MachineFunction &function) {
           getRun<SharedMemory>(function, layout.sharedMemory).usesDynamicLDS};
 }
 
+unsigned gcn::getLDSSize(const MachineFunction &function) {
+  return getRun<SharedMemory>(function, getLayout(function).sharedMemory)
+      .ldsSize;
+}
+
 void HiddenInfo::applyTo(MachineFunction &function) const {
   const InfoLayout &layout = getLayout(function);
   auto &run = getRun<RegisterCounts>(function, layout.counts);

@@ -10,6 +10,7 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace llvm;
@@ -99,7 +100,7 @@ const BasicBlock *IRLinks::getBlock(unsigned index) const {
   return index < blocks.size() ? blocks[index] : nullptr;
 }
 
-std::string IRLinks::print() {
+std::string IRLinks::write(function_ref<void(raw_ostream &)> writer) {
   NamedMDNode *table = module.getOrInsertNamedMetadata(tableName);
   for (MDNode *node : nodes)
     table->addOperand(node);
@@ -108,10 +109,21 @@ std::string IRLinks::print() {
   // The identifier is the input's path, in a comment.
   module.setModuleIdentifier("");
   std::string text;
-  raw_string_ostream(text) << module;
+  raw_string_ostream stream(text);
+  writer(stream);
   if (table)
     table->eraseFromParent();
   return text;
+}
+
+std::string IRLinks::print() {
+  return write([&](raw_ostream &out) { out << module; });
+}
+
+std::string IRLinks::writeBitcode() {
+  return write([&](raw_ostream &out) {
+    WriteBitcodeToFile(module, out, /*ShouldPreserveUseListOrder=*/true);
+  });
 }
 
 static mlir::LogicalResult matchDefinition(FuncOp func, Module &ir) {

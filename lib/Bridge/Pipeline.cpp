@@ -204,11 +204,11 @@ void Pipeline::Passes::add(Pass *pass) {
       !std::exchange(isPrepared, true)) {
     if (isInSlice)
       manager.add(new ModuleHook(hooks));
-    isInSlice = !slice.from;
+    isInSlice = !slice.from && !slice.onlyPrepares;
     usage = new PhysicalRegisterUsageInfoWrapperLegacy();
     manager.add(usage);
   }
-  if (name == "DummyCGSCCPass") {
+  if (name == "DummyCGSCCPass" && !slice.onlyPrepares) {
     manager.add(pass);
     return addEntry();
   }

@@ -194,6 +194,17 @@ unsigned Chip::getNumRegisters(Bank bank) const {
   return generation >= 10 ? 106 : generation >= 8 ? 102 : 104;
 }
 
+// VCC, the XNACK mask and the flat scratch base lie in that order from the top,
+// so each one needs room for those before it.
+unsigned Chip::getExtraSGPRs(bool usesVCC, bool usesFlatScratch) const {
+  if (generation < 10 &&
+      (usesFlatScratch || hasFeature("architected-flat-scratch")))
+    return generation < 8 ? 4 : 6;
+  if (generation < 10 && hasFeature("xnack-support"))
+    return 4;
+  return usesVCC ? 2 : 0;
+}
+
 static bool isIn(Bank bank, PhysReg reg) {
   return reg.getSpan().getBank() == bank;
 }

@@ -220,7 +220,7 @@ struct ExpandNullCopy : CopyPattern {
     for (unsigned half = span.begin; half < span.end(); half += 2)
       words.push_back(
           buildInst(rewriter, inst.getLoc(), move,
-                    RegType::get(getContext(), PhysReg::get({half, 2})), 0)
+                    RegType::get(getContext(), PhysReg::get({half, 2})), {0})
               ->getResult(0));
     rewriter.replaceOpWithNewOp<TupleOp>(inst, copy.result.getType(), words);
     return success();

@@ -85,13 +85,13 @@ static Value buildGenericZero(OpBuilder &builder, Location loc, ValType type) {
   };
   Value zero =
       buildInst(builder, loc, opcode::G_CONSTANT, inBank(Shape::scalar(bits)),
-                Operand::attribute(
-                    builder.getIntegerAttr(builder.getIntegerType(bits), 0)))
+                {Operand::attribute(
+                    builder.getIntegerAttr(builder.getIntegerType(bits), 0))})
           ->getResult(0);
   if (isWidened || shape.lanes)
     zero =
         buildInst(builder, loc, isWidened ? opcode::G_TRUNC : opcode::G_BITCAST,
-                  inBank(shape), zero)
+                  inBank(shape), {zero})
             ->getResult(0);
   return type.getRegClass() ? buildCopy(builder, loc, type, zero) : zero;
 }
@@ -110,7 +110,7 @@ static Value buildZero(OpBuilder &builder, Location loc, Type type,
     move = bits == 64   ? opcode::V_MOV_B64_PSEUDO
            : bits == 16 ? opcode::V_MOV_B16_t16_e64
                         : opcode::V_MOV_B32_e32;
-  return buildInst(builder, loc, move, type, 0)->getResult(0);
+  return buildInst(builder, loc, move, type, {0})->getResult(0);
 }
 
 namespace {

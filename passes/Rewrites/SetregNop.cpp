@@ -23,7 +23,7 @@ struct SeparateFromModeWrite : InstPattern<isSetregNopRoot> {
       return failure();
     if (!chip.dropsVGPRMSBAfterSetreg())
       return rewriter.notifyMatchFailure(msb, "the target lacks the erratum");
-    InstOp nop = buildInst(rewriter, msb.getLoc(), opcode::S_NOP, {}, 0);
+    InstOp nop = buildInst(rewriter, msb.getLoc(), opcode::S_NOP, {}, {0});
     nop.getProperties().flags =
         msb.getProperties().flags & InstProperties::bundled;
     return success();

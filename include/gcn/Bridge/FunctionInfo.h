@@ -40,6 +40,9 @@ struct HiddenInfo {
   bool usesDynamicLDS = false;
 };
 
+/// In bytes, without dynamic LDS.
+unsigned getLDSSize(const llvm::MachineFunction &function);
+
 /// The `abi` of a gcn.func: the keys of `machineFunctionInfo` in a .mir file,
 /// and HiddenInfo under `hidden`.
 mlir::DictionaryAttr importFunctionInfo(const llvm::MachineFunction &function,

@@ -36,6 +36,7 @@ public:
   int addNode(const llvm::MDNode *node);
   /// Null for an index that the table does not have.
   llvm::MDNode *getNode(int64_t index) const;
+  size_t getNumNodes() const { return nodes.size(); }
 
   /// Numbers the values and blocks of `function`, for the calls below.
   void enter(const llvm::Function &function);
@@ -46,8 +47,12 @@ public:
 
   /// The module as text, with the table of nodes as `!gcn.nodes`.
   std::string print();
+  /// The same as bitcode, which keeps the order of each value's uses.
+  std::string writeBitcode();
 
 private:
+  std::string write(llvm::function_ref<void(llvm::raw_ostream &)> writer);
+
   llvm::Module &module;
   std::vector<llvm::MDNode *> nodes;
   llvm::DenseMap<const llvm::MDNode *, int> nodeIndices;

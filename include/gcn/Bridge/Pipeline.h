@@ -40,6 +40,8 @@ public:
 struct PipelineSlice {
   /// Whether to leave out the passes before PipelineHooks::visitPrepared().
   bool isPrepared = false;
+  /// Whether to leave out all after it.
+  bool onlyPrepares = false;
   /// None: from LLVM IR.
   std::optional<Stage> from;
   /// None: to the end.

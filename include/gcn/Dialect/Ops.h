@@ -25,6 +25,13 @@ inline bool isView(mlir::Operation *op) {
   return llvm::isa<SubOp, TupleOp, UndefOp>(op);
 }
 
+/// `selected` for both of its points, and likewise `allocated`.
+inline Stage getMainStage(Stage stage) {
+  if (stage == Stage::SelectedLate)
+    return Stage::Selected;
+  return stage == Stage::AllocatedEarly ? Stage::Allocated : stage;
+}
+
 } // namespace gcn
 
 #endif // GCN_DIALECT_OPS_H

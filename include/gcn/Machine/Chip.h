@@ -63,6 +63,8 @@ public:
   /// How many registers of the bank instructions can name.
   unsigned getNumRegisters(Bank bank) const;
 
+  /// The SGPRs that a wave is given beyond those with a number.
+  unsigned getExtraSGPRs(bool usesVCC, bool usesFlatScratch) const;
   /// Whether a copy takes several moves, each of a part of both registers.
   bool splitsCopy(PhysReg to, PhysReg from) const;
   /// Whether the copy needs no third register.

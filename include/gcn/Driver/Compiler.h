@@ -1,0 +1,57 @@
+//===- Compiler.h - The whole backend in one call ---------------*- C++ -*-===//
+//
+// A compile keeps to contexts of its own, so any number may run at once. It
+// reports all failures as diagnostics, even those on which LLVM would end the
+// process.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_DRIVER_COMPILER_H
+#define GCN_DRIVER_COMPILER_H
+
+#include "gcn/Driver/Options.h"
+#include "gcn/Driver/Report.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace gcn {
+
+/// Inputs past these are refused before they are parsed.
+inline constexpr size_t maxInputBytes = size_t{256} << 20;
+inline constexpr unsigned maxNesting = 1000;
+
+struct Diagnostic {
+  mlir::DiagnosticSeverity severity;
+  /// `file:line:column: error: cause`, and any notes on further lines.
+  std::string text;
+};
+
+struct CompileResult {
+  /// All diagnostics, each ended by a newline.
+  std::string getMessages() const;
+
+  bool succeeded = false;
+  /// Empty after a failure.
+  std::string output;
+  std::vector<Diagnostic> diagnostics;
+  Report report;
+};
+
+/// Compiles MLIR, LLVM IR or Machine IR. The buffer's name appears in messages,
+/// and its extension, if it has a known one, gives the format.
+CompileResult compile(llvm::MemoryBufferRef input,
+                      const CompileOptions &options);
+
+/// Compiles a gpu.module, a gcn.module or a builtin module, and leaves it as it
+/// is.
+CompileResult compile(mlir::Operation *module, const CompileOptions &options);
+
+/// Turns machine code, as Machine IR or gcn, into the other form or into
+/// bytecode. It runs no pass and no stage check.
+CompileResult translate(llvm::MemoryBufferRef input,
+                        const CompileOptions &options);
+
+} // namespace gcn
+
+#endif // GCN_DRIVER_COMPILER_H

@@ -1,0 +1,12 @@
+# One shared library holds the whole backend, so that the tools, the plugin and
+# users' plugins all see one dialect.
+set(parts GCNMachine GCNDialect GCNPasses GCNBridge GCNDriver)
+add_library(GCN SHARED)
+foreach(part IN LISTS parts)
+  target_sources(GCN PRIVATE $<TARGET_OBJECTS:${part}>)
+endforeach()
+gcn_configure_target(GCN)
+target_link_libraries(GCN PUBLIC MLIR LLVM PRIVATE lldELF lldCommon Threads::Threads)
+# For the --wrap, see Driver/Link.cpp.
+target_link_options(GCN PRIVATE LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL
+  LINKER:--no-undefined LINKER:--wrap=_ZN4llvm2cl25ResetAllOptionOccurrencesEv)

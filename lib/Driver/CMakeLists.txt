@@ -1,0 +1,20 @@
+set(GCN_DEVICE_LIB_PATH "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode"
+  CACHE STRING "The folder of the distribution's ROCm device libraries")
+
+
+gcn_add_library(GCNDriver
+  Backend.cpp
+  Compiler.cpp
+  Input.cpp
+  Link.cpp
+  Lowering.cpp
+  MLIRInput.cpp
+  Optimize.cpp
+  Options.cpp
+  Parallel.cpp
+  Report.cpp
+  StageRunner.cpp
+  Workspace.cpp
+  LINK GCNBridge GCNPasses)
+set_source_files_properties(Optimize.cpp PROPERTIES
+  COMPILE_DEFINITIONS GCN_DEVICE_LIB_PATH="${GCN_DEVICE_LIB_PATH}")

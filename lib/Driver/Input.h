@@ -1,0 +1,20 @@
+//===- Input.h - From bytes to a module -------------------------*- C++ -*-===//
+
+#ifndef GCN_LIB_DRIVER_INPUT_H
+#define GCN_LIB_DRIVER_INPUT_H
+
+#include "Workspace.h"
+
+namespace gcn {
+
+/// Gives the workspace its target and its LLVM module, and its code too if the
+/// input is machine code.
+mlir::LogicalResult readInput(Workspace &workspace,
+                              llvm::MemoryBufferRef input);
+
+/// The same for MLIR text or bytecode, which a null byte must follow.
+mlir::LogicalResult readMLIR(Workspace &workspace, llvm::MemoryBufferRef input);
+
+} // namespace gcn
+
+#endif // GCN_LIB_DRIVER_INPUT_H

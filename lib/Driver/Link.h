@@ -1,0 +1,18 @@
+//===- Link.h - From an object to a code object -----------------*- C++ -*-===//
+
+#ifndef GCN_LIB_DRIVER_LINK_H
+#define GCN_LIB_DRIVER_LINK_H
+
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace gcn {
+
+/// Links one relocatable object with LLD. A symbol that it does not define is
+/// an error, since no loader would supply it.
+llvm::Expected<std::string> linkCodeObject(llvm::StringRef object);
+
+} // namespace gcn
+
+#endif // GCN_LIB_DRIVER_LINK_H

@@ -1,0 +1,162 @@
+//===- MLIRInput.cpp - From upstream dialects to LLVM IR ------------------===//
+
+#include "Input.h"
+#include "Lowering.h"
+#include "Optimize.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+using namespace gcn;
+using mlir::Operation;
+using mlir::ROCDL::ROCDLTargetAttr;
+
+namespace {
+/// What the `#rocdl.target` attributes of the input ask for.
+struct NamedTarget {
+  TargetName name;
+  LibrarySettings libraries;
+  unsigned codeObjectVersion = 600;
+};
+} // namespace
+
+static LogicalResult readTarget(mlir::gpu::GPUModuleOp module,
+                                NamedTarget &target) {
+  if (!module.getTargets())
+    return success();
+  SmallVector<ROCDLTargetAttr> named;
+  for (mlir::Attribute attr : module.getTargetsAttr())
+    if (auto rocdl = dyn_cast<ROCDLTargetAttr>(attr))
+      named.push_back(rocdl);
+  if (named.empty())
+    return emitError(module.getLoc(),
+                     "this module is for another architecture: ")
+           << module.getTargetsAttr();
+  if (target.name.chip.empty() && named.size() > 1)
+    return emitError(
+        module.getLoc(),
+        "this module names several targets; choose one with --mcpu");
+  if (target.name.chip.empty())
+    target.name.chip = named.front().getChip();
+  const ROCDLTargetAttr *chosen = find_if(named, [&](ROCDLTargetAttr one) {
+    return one.getChip() == target.name.chip;
+  });
+  if (chosen == named.end())
+    return emitError(module.getLoc(),
+                     "conflicting targets: this module is for ")
+           << named.front().getChip() << ", but the target is "
+           << target.name.chip;
+
+  std::string features = chosen->getFeatures().str();
+  if (!features.empty() && !target.name.features.empty())
+    features += ',';
+  std::optional<TargetName> name = report(
+      TargetName::parse(target.name.chip, features + target.name.features),
+      module.getLoc());
+  if (!name)
+    return failure();
+  target.name = *name;
+  chosen->getAbi().getAsInteger(10, target.codeObjectVersion);
+  LibrarySettings &libraries = target.libraries;
+  libraries.isFiniteOnly = chosen->hasFiniteOnly() || chosen->hasFastMath();
+  libraries.isUnsafe = chosen->hasUnsafeMath() || chosen->hasFastMath();
+  libraries.flushesDenormals = chosen->hasDaz();
+  libraries.roundsSqrtCorrectly = chosen->hasCorrectSqrt();
+  if (mlir::ArrayAttr files = chosen->getLink())
+    for (auto file : files.getAsRange<mlir::StringAttr>())
+      libraries.files.push_back(file.str());
+  return success();
+}
+
+static LogicalResult translate(Workspace &workspace, Operation *module) {
+  std::unique_ptr<Module> ir =
+      mlir::translateModuleToLLVMIR(module, workspace.irContext, "gcn");
+  if (!ir || !report(settleTarget(*ir, workspace.target), module->getLoc()))
+    return failure();
+  if (!workspace.ir)
+    return workspace.ir = std::move(ir), success();
+  return failure(Linker::linkModules(*workspace.ir, std::move(ir)));
+}
+
+/// All gpu.modules go into one code object. Without any, `top` is device code.
+static LogicalResult lowerDeviceCode(Workspace &workspace, mlir::ModuleOp top) {
+  std::optional<TargetName> asked = report(
+      TargetName::parse(workspace.options.chip, workspace.options.features),
+      workspace.file);
+  if (!asked)
+    return failure();
+  NamedTarget target{*asked};
+  SmallVector<mlir::gpu::GPUModuleOp> modules;
+  top.walk([&](mlir::gpu::GPUModuleOp module) { modules.push_back(module); });
+  for (mlir::gpu::GPUModuleOp module : modules)
+    if (failed(readTarget(module, target)))
+      return failure();
+
+  workspace.target = target.name;
+  if (!modules.empty() && target.name.chip.empty())
+    return emitError(workspace.file, "the input names no target; choose one, "
+                                     "as in --mcpu=gfx942");
+  for (mlir::gpu::GPUModuleOp module : modules)
+    if (failed(lowerToROCDL(module, target.name.chip)) ||
+        failed(translate(workspace, module)))
+      return failure();
+  if (modules.empty()) {
+    if (failed(checkLowered(top)) ||
+        !(workspace.ir =
+              mlir::translateModuleToLLVMIR(top, workspace.irContext, "gcn")))
+      return failure();
+  }
+  Module &ir = *workspace.ir;
+  if (all_of(ir, std::mem_fn(&Function::isDeclarationForLinker)))
+    return emitError(workspace.file, "the input defines no function");
+  std::optional<TargetName> settled =
+      report(settleTarget(ir, target.name), workspace.file);
+  if (!settled || failed(verifyIR(ir, workspace.file)))
+    return failure();
+  workspace.target = *settled;
+  if (!ir.getModuleFlag("amdhsa_code_object_version"))
+    ir.addModuleFlag(Module::Error, "amdhsa_code_object_version",
+                     target.codeObjectVersion);
+  return failure(failed(linkDeviceLibraries(workspace, target.libraries)) ||
+                 failed(optimize(workspace)));
+}
+
+LogicalResult gcn::readMLIR(Workspace &workspace, MemoryBufferRef input) {
+  workspace.context.appendDialectRegistry(getUpstreamDialects());
+  SourceMgr sources;
+  sources.AddNewSourceBuffer(
+      MemoryBuffer::getMemBuffer(input, /*RequiresNullTerminator=*/false),
+      SMLoc());
+  auto &top = workspace.make<mlir::OwningOpRef<mlir::ModuleOp>>(
+      mlir::parseSourceFile<mlir::ModuleOp>(sources, &workspace.context));
+  if (!top)
+    return failure();
+
+  SmallVector<gcn::ModuleOp> code;
+  bool hasOtherCode = false;
+  top->walk<mlir::WalkOrder::PreOrder>([&](Operation *op) {
+    if (auto module = dyn_cast<gcn::ModuleOp>(op))
+      code.push_back(module);
+    hasOtherCode |= isa<mlir::gpu::GPUModuleOp>(op);
+    return isa<mlir::ModuleOp>(op) ? mlir::WalkResult::advance()
+                                   : mlir::WalkResult::skip();
+  });
+  if (code.empty()) {
+    LogicalResult result = lowerDeviceCode(workspace, *top);
+    top = nullptr;
+    return result;
+  }
+  if (code.size() > 1 || hasOtherCode)
+    return emitError(code.back().getLoc(),
+                     "a gcn.module must be the only device code of its input");
+  code.front()->remove();
+  workspace.code = code.front();
+  return success();
+}

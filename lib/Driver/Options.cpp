@@ -1,0 +1,136 @@
+//===- Options.cpp - What to compile, and how -----------------------------===//
+
+#include "gcn/Driver/Options.h"
+#include "gcn/Passes/Rewrites.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace gcn;
+
+namespace {
+template <typename T>
+using Choices = ArrayRef<std::pair<StringRef, T>>;
+
+/// One option as it was written.
+struct Setting {
+  Error refuse(const Twine &expected) const {
+    return createStringError("'" + value + "' is no value for " +
+                             (name.size() == 1 ? "-" : "--") + name +
+                             "; it takes " + expected);
+  }
+
+  template <typename T, typename Field>
+  Error choose(Field &field, Choices<T> choices) const {
+    for (auto [spelling, choice] : choices)
+      if (spelling == value)
+        return field = choice, Error::success();
+    return refuse(join(make_first_range(choices), ", "));
+  }
+
+  Error readStage(std::optional<Stage> &field) const {
+    field = symbolizeStage(value);
+    return field ? Error::success()
+                 : refuse("banked, selected, selected_late, allocated_early, "
+                          "allocated, final");
+  }
+
+  Error readNumber(unsigned &field, unsigned most) const {
+    if (unsigned number; !value.getAsInteger(10, number) && number <= most)
+      return field = number, Error::success();
+    return refuse("a number from 0 to " + Twine(most));
+  }
+
+  Error readSwitch(bool &field) const {
+    return choose<bool>(field, {{"true", true}, {"false", false}});
+  }
+
+  Error readRewrites(std::vector<std::string> &field) const {
+    auto names = map_range(getRewrites(),
+                           [](const Rewrite &one) { return one.name.str(); });
+    for (StringRef rewrite : split(value, ',')) {
+      if (!is_contained(names, rewrite))
+        return refuse(join(names, ", "));
+      field.push_back(rewrite.str());
+    }
+    return Error::success();
+  }
+
+  StringRef name, value;
+};
+} // namespace
+
+static constexpr unsigned maxJobs = 1024;
+
+Error CompileOptions::set(StringRef name, StringRef value) {
+  Setting setting{name, value};
+  if (name == "mcpu")
+    return chip = value, Error::success();
+  if (name == "mattr")
+    return features = value, Error::success();
+  if (name == "device-lib-path")
+    return deviceLibPath = value, Error::success();
+  if (name == "O")
+    return setting.readNumber(optLevel, 3);
+  if (name == "j")
+    return setting.readNumber(jobs, maxJobs);
+  if (name == "stop-at")
+    return setting.readStage(stopAt);
+  if (name == "start-at")
+    return setting.readStage(startAt);
+  if (name == "verify")
+    return setting.readSwitch(verify);
+  if (name == "unchecked")
+    return setting.readSwitch(isUnchecked);
+  if (name == "disable")
+    return setting.readRewrites(disabled);
+  if (name == "fp-contract")
+    return setting.choose<bool>(fusesFloatOps, {{"on", false}, {"fast", true}});
+  if (name == "emit")
+    return setting.choose<OutputKind>(emit,
+                                      {{"hsaco", OutputKind::CodeObject},
+                                       {"obj", OutputKind::Object},
+                                       {"asm", OutputKind::Assembly},
+                                       {"mir", OutputKind::MachineIR},
+                                       {"gcn", OutputKind::Text},
+                                       {"bytecode", OutputKind::Bytecode}});
+  if (name == "isel")
+    return setting.choose<Selector>(isel,
+                                    {{"auto", Selector::Auto},
+                                     {"native", Selector::Native},
+                                     {"llvm", Selector::LLVM},
+                                     {"llvm-global", Selector::LLVMGlobal}});
+  if (name == "regalloc")
+    return setting.choose<Allocator>(regalloc, {{"auto", Allocator::Auto},
+                                                {"native", Allocator::Native},
+                                                {"llvm", Allocator::LLVM}});
+  return createStringError("unknown option '" + name + "'");
+}
+
+OutputKind CompileOptions::getOutputKind() const {
+  return emit.value_or(stopAt ? OutputKind::Text : OutputKind::CodeObject);
+}
+
+std::optional<Stage> CompileOptions::getOutputStage() const {
+  if (getOutputKind() <= OutputKind::Assembly)
+    return std::nullopt;
+  return stopAt.value_or(Stage::Final);
+}
+
+Error CompileOptions::check() const {
+  if (optLevel > 3)
+    return Setting{"O", utostr(optLevel)}.refuse("a number from 0 to 3");
+  for (const std::string &rewrite : disabled)
+    if (Error error = CompileOptions().set("disable", rewrite))
+      return error;
+  if (stopAt && !getOutputStage())
+    return createStringError(
+        "--stop-at gives IR, so it takes --emit=gcn, bytecode or mir");
+  if (isel == Selector::Native)
+    return createStringError(
+        "this release has no native selector; use --isel=llvm");
+  if (regalloc == Allocator::Native)
+    return createStringError(
+        "this release has no native allocator; use --regalloc=llvm");
+  return Error::success();
+}

@@ -1,0 +1,197 @@
+//===- Parallel.cpp - One module on several threads -----------------------===//
+//
+// An LLVM context is for one thread, so each thread reads its own copy of the
+// module from bitcode. Only gcn functions come back, which refer to the module
+// by name and by number.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Parallel.h"
+#include "gcn/Dialect/Inst.h"
+
+#include "llvm/ADT/EquivalenceClasses.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Threading.h"
+
+#include <thread>
+
+using namespace llvm;
+using namespace gcn;
+
+/// Below this many instructions, a thread costs more than it saves.
+static constexpr size_t leastShare = 500;
+
+namespace {
+/// The functions that one thread compiles.
+struct Share {
+  StringSet<> names;
+  size_t size = 0;
+  std::shared_ptr<Workspace> workspace;
+  std::vector<FunctionReport> reports;
+  bool succeeded = false;
+};
+} // namespace
+
+/// A caller is allocated around the registers that its callees use, so the two
+/// stay together.
+static std::vector<Share> divide(const Module &module, unsigned threads) {
+  EquivalenceClasses<const Function *> groups;
+  size_t total = 0;
+  for (const Function &function : module) {
+    if (function.isDeclarationForLinker())
+      continue;
+    groups.insert(&function);
+    for (const Instruction &instruction : instructions(function)) {
+      ++total;
+      for (const Value *operand : instruction.operands())
+        if (auto *callee =
+                dyn_cast<Function>(operand->stripPointerCastsAndAliases());
+            callee && !callee->isDeclarationForLinker())
+          groups.unionSets(&function, callee);
+    }
+  }
+  std::vector<Share> whole;
+  for (const auto *group : groups) {
+    if (!group->isLeader())
+      continue;
+    Share &share = whole.emplace_back();
+    for (const Function *function : groups.members(*group)) {
+      share.names.insert(function->getName());
+      share.size += function->getInstructionCount();
+    }
+  }
+  sort(whole, [](const Share &a, const Share &b) { return a.size > b.size; });
+
+  std::vector<Share> shares(
+      std::min<size_t>({threads, whole.size(), total / leastShare}));
+  if (shares.size() < 2)
+    return {};
+  for (const Share &group : whole) {
+    Share &least = *min_element(
+        shares, [](const Share &a, const Share &b) { return a.size < b.size; });
+    least.names.insert_range(group.names.keys());
+    least.size += group.size;
+  }
+  return shares;
+}
+
+/// Gives the scopes of the debug lines numbers that hold in every copy.
+static void numberScopes(const Module &module, IRLinks &links) {
+  for (const Function &function : module) {
+    links.addNode(function.getSubprogram());
+    for (const Instruction &instruction : instructions(function))
+      for (const DILocation *line = instruction.getDebugLoc().get(); line;
+           line = line->getInlinedAt()) {
+        links.addNode(line->getInlinedAt());
+        for (DIScope *scope = line->getScope();
+             isa_and_present<DILocalScope>(scope); scope = scope->getScope())
+          links.addNode(scope);
+      }
+  }
+}
+
+/// Drops the references to IR that the emitter does not need. Fails if one that
+/// it needs holds only in this thread's copy.
+static bool detach(FuncOp func, int sharedNodes) {
+  if (func.getFrameAttr().contains("variables"))
+    return false;
+  mlir::AttrTypeReplacer allocas;
+  allocas.addReplacement([](mlir::DictionaryAttr object) {
+    mlir::NamedAttrList entries(object);
+    entries.erase("alloca");
+    return entries.getDictionary(object.getContext());
+  });
+  func.setFrameAttr(
+      cast<mlir::DictionaryAttr>(allocas.replace(func.getFrameAttr())));
+  for (LabelOp label : func.getOps<LabelOp>())
+    label.setSource(std::nullopt);
+  for (InstOp inst : func.getOps<InstOp>()) {
+    for (MemoryAttr &attr : inst.getProperties().memory) {
+      MemoryAccess access = attr.getAccess();
+      if (auto base = dyn_cast_if_present<RefAttr>(access.base);
+          base && base.getKind() != RefKind::Frame)
+        access.base = nullptr;
+      access.nodes.fill(-1);
+      attr = MemoryAttr::get(func.getContext(), access);
+    }
+    LineAttr line = LineAttr::of(inst.getLoc());
+    if (line && std::max(line.getScope(), line.getInlinedAt()) >= sharedNodes)
+      return false;
+    for (const Operand &operand : inst.getMachineOperands())
+      if (auto ref = dyn_cast_if_present<RefAttr>(operand.getAttribute());
+          ref && ref.getKind() == RefKind::Node &&
+          ref.getNumber() >= sharedNodes)
+        return false;
+  }
+  return true;
+}
+
+static LogicalResult compileShare(Workspace &workspace, StringRef bitcode,
+                                  Share &share) {
+  workspace.ir =
+      cantFail(getLazyBitcodeModule({bitcode, ""}, workspace.irContext));
+  for (Function &function : *workspace.ir)
+    if (!function.isDeclaration() &&
+        !share.names.contains(function.getName())) {
+      function.deleteBody();
+      function.setComdat(nullptr);
+    }
+  if (Error error = workspace.ir->materializeAll())
+    return emitError(workspace.file, toString(std::move(error)));
+  auto &backend = workspace.make<Backend>(workspace);
+  backend.markPrepared();
+  if (failed(backend.run(Stage::Final)))
+    return failure();
+  share.reports = backend.takeReports();
+  return success();
+}
+
+LogicalResult gcn::compileInParallel(Workspace &workspace, Backend &backend) {
+  Module &module = *workspace.ir;
+  unsigned threads =
+      hardware_concurrency(workspace.options.jobs).compute_thread_count();
+  // An alias needs the body of its function in every copy.
+  if (!module.alias_empty() || divide(module, threads).empty())
+    return success();
+  if (failed(backend.prepare()))
+    return failure();
+  auto &shares = workspace.make<std::vector<Share>>(divide(module, threads));
+  numberScopes(module, backend.getLinks());
+  int sharedNodes = backend.getLinks().getNumNodes();
+  std::string bitcode = backend.getLinks().writeBitcode();
+
+  std::vector<std::thread> workers;
+  StringRef name = cast<mlir::FileLineColLoc>(workspace.file).getFilename();
+  for (Share &share : shares)
+    workers.emplace_back([&] {
+      share.succeeded = succeeded(Workspace::run(
+          share.workspace, name, workspace.options, [&](Workspace &own) {
+            own.target = workspace.target;
+            own.source = workspace.source;
+            return compileShare(own, bitcode, share);
+          }));
+    });
+  for_each(workers, std::mem_fn(&std::thread::join));
+
+  for (Share &share : shares) {
+    Workspace &own = *share.workspace;
+    // What cannot come back is compiled again, with its messages.
+    if (share.succeeded &&
+        !all_of(own.code->getOps<FuncOp>(),
+                [&](FuncOp func) { return detach(func, sharedNodes); }))
+      continue;
+    append_range(workspace.diagnostics, own.diagnostics);
+    if (!share.succeeded)
+      return failure();
+    for (auto [func, report] :
+         zip_equal(own.code->getOps<FuncOp>(), share.reports))
+      backend.adoptFinished(func, std::move(report));
+  }
+  return success();
+}

@@ -1,0 +1,76 @@
+//===- StageRunner.cpp - Our passes at one stage --------------------------===//
+
+#include "StageRunner.h"
+#include "gcn/Dialect/Liveness.h"
+#include "gcn/Dialect/StageCheck.h"
+
+#include "mlir/IR/Verifier.h"
+#include "mlir/Pass/PassManager.h"
+
+using namespace mlir;
+using namespace gcn;
+
+StageRunner::StageRunner(const CompileOptions &options) : options(options) {}
+StageRunner::~StageRunner() = default;
+
+bool StageRunner::hasUserPasses(Stage stage) const {
+  return llvm::any_of(options.passes, [&](const StagePasses &passes) {
+    return passes.stage == stage;
+  });
+}
+
+LogicalResult StageRunner::runRewrites(FuncOp func, FunctionReport &report) {
+  for (const Rewrite &rewrite : getRewrites()) {
+    if (func.getStage() < rewrite.first || func.getStage() > rewrite.last ||
+        llvm::is_contained(options.disabled, rewrite.name))
+      continue;
+    RewriteLog &log = report.rewrites[rewrite.name.str()];
+    unsigned before = log.fired;
+    if (failed(applyRewrite(rewrite, func, log)))
+      return failure();
+    if (options.verify && log.fired != before &&
+        (failed(verify(func)) || failed(RegisterLiveness::compute(func))))
+      return emitError(func.getLoc()) << rewrite.name << " broke this function";
+  }
+  return success();
+}
+
+LogicalResult StageRunner::runUserPasses(FuncOp func) {
+  Stage stage = func.getStage();
+  std::unique_ptr<PassManager> &manager = managers[stage];
+  if (!manager) {
+    manager = std::make_unique<PassManager>(func->getName());
+    for (const StagePasses &passes : options.passes)
+      if (passes.stage == stage && failed(passes.populate(*manager)))
+        return emitError(func.getLoc(), "cannot set up the passes for stage ")
+               << stringifyStage(stage);
+  }
+  if (failed(manager->run(func)))
+    return emitError(func.getLoc(), "a pass failed at stage ")
+           << stringifyStage(stage);
+  if (func.getStage() != stage)
+    return emitError(func.getLoc(),
+                     "a pass changed the stage of this function");
+  return success();
+}
+
+LogicalResult StageRunner::run(FuncOp func, bool isFromLLVM,
+                               FunctionReport &report) {
+  if (options.verify && isFromLLVM && failed(verify(func)))
+    return failure();
+  // The rewrites rely on a sound allocation.
+  if (!isFromLLVM && failed(RegisterLiveness::compute(func)))
+    return failure();
+  if (failed(runRewrites(func, report)))
+    return failure();
+  bool hasPasses = hasUserPasses(func.getStage());
+  // The rewrites may be able to repair what the user's passes leave.
+  if (hasPasses &&
+      (failed(runUserPasses(func)) || failed(RegisterLiveness::compute(func)) ||
+       failed(runRewrites(func, report))))
+    return failure();
+  if (options.isUnchecked)
+    return success();
+  return checkStage(func, /*checkOpcodes=*/options.verify || !isFromLLVM ||
+                              hasPasses);
+}
