@@ -1,4 +1,5 @@
 gcn_add_library(GCNBridge
+  Corrections.cpp
   Diagnostics.cpp
   Export.cpp
   FunctionInfo.cpp

@@ -100,7 +100,7 @@ InfoLayout::InfoLayout(const MachineFunction &example) {
                         example.getContext(), 0);
   probe.initTargetMachineFunctionInfo(example.getSubtarget());
 
-  constexpr unsigned mark = 0x5eed1234;
+  constexpr unsigned mark = 0x5eed;
   bool fits = !applyYAML(
       formatv("{{ldsSize: {0}, gdsSize: {1}, dynLDSAlign: 512, "
               "numWaveDispatchSGPRs: {2}, numWaveDispatchVGPRs: {3}, "

@@ -1,6 +1,7 @@
 //===- Pipeline.cpp - LLVM's code generator, with cuts --------------------===//
 
 #include "gcn/Bridge/Pipeline.h"
+#include "Corrections.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
@@ -12,6 +13,7 @@
 #include "llvm/CodeGen/RegisterUsageInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/PassInfo.h"
 #include "llvm/Target/TargetLoweringObjectFile.h"
 #include "llvm/Target/TargetMachine.h"
@@ -97,6 +99,8 @@ public:
 private:
   void addCut(StringRef pass, bool isAfter);
   void addEntry();
+  void addCorrected(Pass *pass, StringRef name);
+  void addOnCode(std::function<void(MachineFunction &)> callback);
   void wake(Function &function);
   void follow(PipelineHooks::Next next, Function &function);
 
@@ -107,6 +111,7 @@ private:
   SmallVector<Pass *> tail;
   bool isInSlice, isPrepared = false, isPastCuts = false;
   DenseMap<Function *, GlobalValue::LinkageTypes> skipped;
+  BarrierPadding padding;
   legacy::PassManager manager;
 };
 
@@ -191,6 +196,28 @@ void Pipeline::Passes::addEntry() {
       /*changesCode=*/false));
 }
 
+void Pipeline::Passes::addOnCode(
+    std::function<void(MachineFunction &)> callback) {
+  manager.add(new FunctionHook(
+      [this, callback](Function &function) {
+        if (!function.hasAvailableExternallyLinkage())
+          callback(*functions->getMachineFunction(function));
+      },
+      /*changesCode=*/false));
+}
+
+void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
+  bool needsPadding =
+      name == "amdgpu-lower-vgpr-encoding" &&
+      functions->getTarget().getMCSubtargetInfo()->checkFeatures(
+          "+1024-addressable-vgprs");
+  if (needsPadding)
+    addOnCode([this](MachineFunction &code) { padding.insert(code); });
+  manager.add(pass);
+  if (needsPadding)
+    addOnCode([this](MachineFunction &) { padding.remove(); });
+}
+
 void Pipeline::Passes::add(Pass *pass) {
   const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
   StringRef name = info ? info->getPassArgument() : "";
@@ -213,7 +240,7 @@ void Pipeline::Passes::add(Pass *pass) {
     return addEntry();
   }
   addCut(name, /*isAfter=*/false);
-  isInSlice &&name != "machine-cp" ? manager.add(pass) : delete pass;
+  isInSlice &&name != "machine-cp" ? addCorrected(pass, name) : delete pass;
   addCut(name, /*isAfter=*/true);
 }
 

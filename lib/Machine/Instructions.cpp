@@ -40,6 +40,11 @@ bool gcn::isExpandedByEmitter(unsigned opcode) {
          name.ends_with("_t16") || opcode == opcode::SI_MASKED_UNREACHABLE;
 }
 
+bool gcn::isWorkgroupBarrier(unsigned opcode) {
+  return getDesc(opcode).hasUnmodeledSideEffects() &&
+         getOpcodeName(opcode).starts_with("S_BARRIER");
+}
+
 bool gcn::isDebugInstruction(unsigned opcode) {
   return opcode >= opcode::DBG_VALUE && opcode <= opcode::DBG_LABEL;
 }

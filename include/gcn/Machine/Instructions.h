@@ -51,6 +51,8 @@ bool isWholeWaveCopy(unsigned opcode);
 bool emitsNothing(unsigned opcode);
 /// Whether LLVM's emitter lowers this pseudo-instruction itself.
 bool isExpandedByEmitter(unsigned opcode);
+/// `s_barrier`, and the halves and named forms of later chips.
+bool isWorkgroupBarrier(unsigned opcode);
 bool isDebugInstruction(unsigned opcode);
 bool isInlineAssembly(unsigned opcode);
 

@@ -1,0 +1,33 @@
+//===- Corrections.h - Where LLVM 22's own passes go wrong ------*- C++ -*-===//
+//
+// docs/errata.md shows each fault.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_LIB_BRIDGE_CORRECTIONS_H
+#define GCN_LIB_BRIDGE_CORRECTIONS_H
+
+#include "llvm/ADT/SmallVector.h"
+
+namespace llvm {
+class MachineFunction;
+class MachineInstr;
+} // namespace llvm
+
+namespace gcn {
+
+/// `amdgpu-lower-vgpr-encoding` hoists an `s_set_vgpr_msb` over a barrier that
+/// directly precedes it, and then over one instruction too many, which so gets
+/// other registers. While it runs, a no-op follows each barrier.
+class BarrierPadding {
+public:
+  void insert(llvm::MachineFunction &function);
+  void remove();
+
+private:
+  llvm::SmallVector<llvm::MachineInstr *> padding;
+};
+
+} // namespace gcn
+
+#endif // GCN_LIB_BRIDGE_CORRECTIONS_H
