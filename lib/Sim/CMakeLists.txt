@@ -12,6 +12,7 @@ gcn_add_library(GCNSim
   CrossLane.cpp
   CycleModel.cpp
   Decoder.cpp
+  Disassembler.cpp
   Dispatch.cpp
   FloatOperations.cpp
   IntegerOperations.cpp

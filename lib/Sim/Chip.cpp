@@ -21,7 +21,9 @@ static constexpr Chip chips[] = {
 HardwareRegister Chip::getHardwareRegister(unsigned id, uint32_t mask) const {
   enum {
     Mode = 1,
+    HwId = 4,
     XccId = 20,
+    HwId1 = 23,
     SchedMode = 26,
     IbSts2 = 28,
     Cycles,
@@ -29,7 +31,7 @@ HardwareRegister Chip::getHardwareRegister(unsigned id, uint32_t mask) const {
   };
   if (id == Mode)
     return HardwareRegister::Mode;
-  if ((id == XccId && generation == 9) ||
+  if ((generation == 9 ? id == HwId || id == XccId : id == HwId1) ||
       (id == IbSts2 && hasGfx1250Insts && mask == 0xf << 6))
     return HardwareRegister::Placement;
   if (id == Cycles && generation >= 11)

@@ -18,7 +18,7 @@ enum class HardwareRegister : uint8_t {
   Mode,
   ClockLow,
   ClockHigh,
-  /// The number of the die or the cluster, of which the simulator has one.
+  /// The die, cluster or compute unit, of which the simulator has one each.
   Placement,
   /// Changes only the timing.
   Scheduling

@@ -92,7 +92,9 @@ struct Limit {
 static SmallVector<Limit, 4> getLimits(Builder &builder) {
   StringRef name = builder.name;
   unsigned bits = getShortImmediate(builder);
-  if (name == "S_WAIT_IDLE")
+  // gfx12 keeps s_waitcnt, but ignores its operand.
+  if (name == "S_WAIT_IDLE" ||
+      (name == "S_WAITCNT" && builder.chip.hasScalarCounter()))
     return {{Counter::Load, 0},
             {Counter::Store, 0},
             {Counter::Lds, 0},
@@ -118,8 +120,6 @@ static SmallVector<Limit, 4> getLimits(Builder &builder) {
 static void buildWait(Builder &builder) {
   if (builder.get(OperandName::sdst, Field::Src0).isRegister())
     builder.lacks("a wait count in a register");
-  if (builder.name == "S_WAITCNT" && builder.chip.hasScalarCounter())
-    builder.lacks("s_waitcnt on " + builder.chip.name);
   builder.instruction.execute = [limits = getLimits(builder)](Wave &wave) {
     for (Limit limit : limits)
       wave.wait(limit.counter, limit.count);
@@ -140,7 +140,6 @@ static void buildCacheControl(Builder &builder) {
 namespace {
 /// The operand of s_getreg and s_setreg.
 struct HardwareField {
-
   explicit HardwareField(unsigned bits)
       : id(bits & 63), shift(bits >> 6 & 31),
         mask(lowBits((bits >> 11) + 1) << shift) {}
@@ -276,7 +275,6 @@ bool gcn::sim::buildControl(Builder &builder) {
   Build build =
       StringSwitch<Build>(builder.name)
           .Case("S_NOP", buildNop)
-
           .Case("S_TRAP", buildTrap)
           .Case("S_CODE_END",
                 [](Builder &b) {
@@ -297,7 +295,6 @@ bool gcn::sim::buildControl(Builder &builder) {
                  buildWait)
           .Cases({"GLOBAL_INV", "GLOBAL_WB", "GLOBAL_WBINV", "BUFFER_WBL2"},
                  buildCacheControl)
-
           .Case("S_GETREG_B32", buildGetRegister)
           .Cases({"S_SETREG_B32", "S_SETREG_IMM32_B32"}, buildSetRegister)
           .Cases({"S_ROUND_MODE", "S_DENORM_MODE"}, buildSetFloatMode)

@@ -165,22 +165,20 @@ static void buildPermuteRows(Builder &builder, unsigned flippedLanes) {
 }
 
 /// Swaps the odd groups of `distance` lanes of one register with the even
-/// groups of another.
+/// groups of another. The manuals do not say what an inactive lane supplies.
 static void buildSwapRows(Builder &builder, unsigned distance) {
   Operand first = builder.writes(builder.reads(getVectorResult(builder)));
   Operand second = builder.writes(
       builder.reads(getVectorResult(builder, OperandName::src0, Field::Src0)));
   builder.instruction.execute = [=](Wave &wave) {
-    if (wave.getExec() != wave.getAllLanes())
-      return wave.fail(FaultKind::Unsupported,
-                       "the simulator lacks a row swap with inactive lanes");
-    for (unsigned lane = 0; lane + distance < wave.size; ++lane) {
-      if (lane & distance)
-        continue;
-      Bits saved = wave.read(second, lane);
-      wave.writeLane(second.reg, lane, wave.read(first, lane + distance));
-      wave.writeLane(first.reg, lane + distance, saved);
-    }
+    LaneBits odd = readAll(wave, first), even = readAll(wave, second);
+    uint64_t exec = wave.getExec();
+    forEachLane(exec, [&](unsigned lane) {
+      bool isOdd = lane & distance;
+      unsigned other = lane ^ distance;
+      wave.writeLane(isOdd ? first.reg : second.reg, lane,
+                     exec >> other & 1 ? (isOdd ? even : odd)[other] : unknown);
+    });
   };
 }
 

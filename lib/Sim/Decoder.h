@@ -12,6 +12,8 @@
 
 namespace gcn::sim {
 
+class Disassembler;
+
 class Decoder {
 public:
   explicit Decoder(const Kernel &kernel);
@@ -30,7 +32,6 @@ public:
   std::string print(const Instruction &instruction) const;
 
 private:
-  struct Disassembler;
   struct Variant {
     const Instruction *instruction = nullptr;
     RegisterOffsets offsets = 0;

@@ -30,6 +30,7 @@ std::optional<Transposition> gcn::sim::findTransposition(StringRef opcodeName) {
       .EndsWith("_B64_TR_B16", Result{8, 16, inGroups<16, 4>})
       .EndsWith("_B64_TR_B8", Result{8, 8, inGroups<16, 8>})
       .EndsWith("_B64_TR_B4", Result{8, 4, inGroups<16, 16>})
+      .EndsWith("_B96_TR_B6", Result{12, 6, inGroups<16, 16>})
       .EndsWith("_TR16_B128", Result{16, 16, inGroups<8, 8>})
       .EndsWith("_TR_B128", Result{16, 16, inGroups<8, 8>})
       .EndsWith("_TR_B64", Result{8, 8, inGroups<8, 8>})
