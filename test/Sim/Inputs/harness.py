@@ -63,17 +63,22 @@ def assemble(text: str, target: Target, *flags: str) -> bytes:
     return link(call(*command, stdin=text.encode()))
 
 
+def write_launch(folder: Path, arrays: Sequence[Array], block: int, grid: int = 1) -> Path:
+    """A launch of the kernel `test` that may change its buffers in any way."""
+    for index, array in enumerate(arrays):
+        np.save(folder / f"arg{index}.npy", array)
+    arguments = [{"buffer": f"arg{index}.npy", "check": False} for index in range(len(arrays))]
+    launch = {"kernel": "test", "grid": [grid], "block": [block], "args": arguments}
+    (folder / "launch.json").write_text(json.dumps(launch))
+    return folder / "launch.json"
+
+
 def run(
     code: bytes, arrays: Sequence[Array], block: int, *flags: str, grid: int = 1
 ) -> list[Array]:
     """Runs the kernel `test` on a copy of each array, and returns the copies."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        files = [f"arg{index}.npy" for index in range(len(arrays))]
-        for file, array in zip(files, arrays, strict=True):
-            np.save(folder / file, array)
-        arguments = [{"buffer": file, "check": False} for file in files]
-        launch = {"kernel": "test", "grid": [grid], "block": [block], "args": arguments}
-        (folder / "launch.json").write_text(json.dumps(launch))
-        call("gcn-run", "-", folder / "launch.json", f"--save={folder}", *flags, stdin=code)
-        return [np.load(folder / file) for file in files]
+        launch = write_launch(folder, arrays, block, grid)
+        call("gcn-run", "-", launch, f"--save={folder}", *flags, stdin=code)
+        return [np.load(folder / f"arg{index}.npy") for index in range(len(arrays))]

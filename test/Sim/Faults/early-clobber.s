@@ -1,0 +1,30 @@
+; RUN: %run-cases %s
+
+; CASE gfx1100
+; CHECK:      fault: early-clobber: the result is written early, and overlaps src0
+; CHECK-NEXT:   at 0x{{.*}}: v_mad_u64_u32 v[2:3], null, v3, v0, 0
+; CHECK:      exit status 1
+v_mad_u64_u32 v[2:3], null, v3, v0, 0
+
+; CASE gfx1201
+; The erratum is gfx11's alone.
+; CHECK: exit status 0
+v_mad_co_u64_u32 v[2:3], null, v3, v0, 0
+
+; CASE gfx942 gfx950
+; CHECK: early-clobber: {{.*}} overlaps src1
+v_mfma_f32_32x32x8_f16 v[16:31], v[2:3], v[18:19], 0
+
+; CASE gfx942
+; An accumulator may be in exactly the result's registers.
+; CHECK: exit status 0
+v_mfma_f32_32x32x8_f16 v[16:31], v[2:3], v[4:5], v[16:31]
+
+; CASE gfx942
+; v_mfma_f32_32x32x8_f16 v[16:31], v[2:3], v[4:5], v[24:39], which the assembler refuses.
+; CHECK: early-clobber: {{.*}} overlaps src2
+.long 0xd3cc0010, 0x04620902
+
+; CASE gfx1201
+; CHECK: early-clobber: {{.*}} overlaps src0
+v_wmma_f32_16x16x16_f16 v[16:23], v[20:23], v[4:7], v[16:23]
