@@ -9,16 +9,26 @@
 #include "llvm/Support/Parallel.h"
 #include "llvm/Support/SaveAndRestore.h"
 
+#include "lld/Common/TargetOptionsCommandFlags.h"
 #include <mutex>
 
 using namespace llvm;
 
 LLD_HAS_DRIVER(elf)
 
-/// LLD resets every global LLVM option to its default, the host's too. The
-/// build sends its call here instead, with the linker's --wrap.
-// NOLINTNEXTLINE(readability-identifier-naming)
+// LLD resets every global LLVM option, the host's too, and registers options
+// such as `mcpu`, which ends a host that has its own. The build sends both
+// calls here with the linker's --wrap. Only link-time optimisation, which a
+// code object never needs, reads those options.
+// NOLINTBEGIN(readability-identifier-naming)
 extern "C" void __wrap__ZN4llvm2cl25ResetAllOptionOccurrencesEv() {}
+extern "C" void __wrap__ZN4llvm7codegen20RegisterCodeGenFlagsC1Ev() {}
+// NOLINTEND(readability-identifier-naming)
+TargetOptions lld::initTargetOptionsFromCodeGenFlags() { return {}; }
+std::optional<Reloc::Model> lld::getRelocModelFromCMModel() { return {}; }
+std::optional<CodeModel::Model> lld::getCodeModelFromCMModel() { return {}; }
+std::string lld::getCPUStr() { return {}; }
+std::vector<std::string> lld::getMAttrs() { return {}; }
 
 /// The causes in LLD's messages, without the names of temporary files.
 static std::string summarize(StringRef messages) {
