@@ -100,11 +100,18 @@ void GCNDialect::registerAllInstructions() {
   registerInstructions(/*pseudosOnly=*/false);
 }
 
+/// Registering frees the placeholder that the parser made for the name, so it
+/// must wait until the parser has no more use for that.
+static ParseResult registerAndParse(OpAsmParser &parser,
+                                    OperationState &state) {
+  state.name = cast<GCNDialect>(state.name.getDialect())
+                   ->getInstructionName(*findOpcode(state.name.stripDialect()));
+  return InstOp::parse(parser, state);
+}
+
 std::optional<Dialect::ParseOpHook>
 GCNDialect::getParseOperationHook(StringRef name) const {
-  std::optional<unsigned> opcode = findOpcode(name.split('.').second);
-  if (!opcode)
+  if (!findOpcode(name.split('.').second))
     return std::nullopt;
-  const_cast<GCNDialect *>(this)->getInstructionName(*opcode);
-  return ParseOpHook(InstOp::parse);
+  return ParseOpHook(registerAndParse);
 }

@@ -130,6 +130,9 @@ static LogicalResult lowerDeviceCode(Workspace &workspace, mlir::ModuleOp top) {
 
 LogicalResult gcn::readMLIR(Workspace &workspace, MemoryBufferRef input) {
   workspace.context.appendDialectRegistry(getUpstreamDialects());
+  // MLIR's generic form has no hook for an op that is not registered yet.
+  if (input.getBuffer().contains("\"gcn.func\""))
+    workspace.context.getLoadedDialect<GCNDialect>()->registerAllInstructions();
   SourceMgr sources;
   sources.AddNewSourceBuffer(
       MemoryBuffer::getMemBuffer(input, /*RequiresNullTerminator=*/false),
