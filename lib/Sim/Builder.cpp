@@ -191,6 +191,10 @@ void Builder::reject(FaultKind kind, const Twine &message) {
 void Builder::checkEarlyClobber() {
   unsigned opcode = getUnencodedOpcode(desc.getOpcode());
   opcode = getEarlyClobberForm(opcode).value_or(opcode);
+  // One encoding stands for the forms with and without the constraint.
+  if (chip.hasEarlyClobberMad() &&
+      (name == "V_MAD_U64_U32" || name == "V_MAD_I64_I32"))
+    opcode = opcode::V_MAD_U64_U32_gfx11_e64;
   if (!name.starts_with("V_") || !has(OperandName::vdst) ||
       getDesc(opcode).getOperandConstraint(0, MCOI::EARLY_CLOBBER) == -1)
     return;

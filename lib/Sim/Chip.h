@@ -62,6 +62,8 @@ struct Chip {
     return generation > 9 && !hasGfx1250Insts;
   }
   bool replicatesWmmaInputs() const { return generation == 11; }
+  /// A 64-bit multiply-add writes its result before it has read all inputs.
+  bool hasEarlyClobberMad() const { return generation == 11; }
   bool hasScalarCounter() const { return generation >= 12; }
   bool loadsWriteInOrder() const { return generation < 12; }
   bool hasIeeeModeBits() const { return generation < 12; }

@@ -6,6 +6,10 @@
 ; CHECK:      exit status 1
 v_mad_u64_u32 v[2:3], null, v3, v0, 0
 
+; CASE gfx1100
+; CHECK: early-clobber: {{.*}} overlaps src1
+v_mad_i64_i32 v[2:3], null, v0, v2, 0
+
 ; CASE gfx1201
 ; The erratum is gfx11's alone.
 ; CHECK: exit status 0

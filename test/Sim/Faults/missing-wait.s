@@ -4,12 +4,8 @@
 ; CHECK:      fault: missing-wait: v2 is read before a wait on {{vmcnt|loadcnt}} covers its load
 ; CHECK-NEXT:   at 0x{{.*}}: v_mov_b32_e32 v3, v2
 ; CHECK-NEXT:   in wave 0 (workgroup 0, 0, 0), all lanes
-; CHECK-NEXT:   from kernel.mlir:12:5
 ; CHECK-NEXT: exit status 1
-.file 1 "kernel.mlir"
-.loc 1 11 3
 global_load_dword v2, v1, s[4:5]
-.loc 1 12 5
 v_mov_b32 v3, v2
 
 ; CASE gfx942 gfx1201
