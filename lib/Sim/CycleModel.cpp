@@ -25,6 +25,9 @@ Timing gcn::sim::getTiming(const MCSubtargetInfo &subtarget,
     return timing;
   timing.latency =
       std::max(1, MCSchedModel::computeInstrLatency(subtarget, *entry));
+  timing.scalarLatency = entry->NumWriteLatencyEntries == 2
+                             ? subtarget.getWriteLatencyEntry(entry, 1)->Cycles
+                             : timing.latency;
   timing.issueCycles = std::max<unsigned>(1, entry->NumMicroOps);
   for (const MCWriteProcResEntry &use :
        make_range(subtarget.getWriteProcResBegin(entry),
@@ -35,7 +38,7 @@ Timing gcn::sim::getTiming(const MCSubtargetInfo &subtarget,
 }
 
 void WaveClock::reset() {
-  cycle = resultCycle = 0;
+  cycle = issueCycle = resultCycle = 0;
   fill(readyCycles, 0);
   unitFreeCycles.fill(0);
 }
@@ -55,10 +58,13 @@ void WaveClock::issue(const Instruction &instruction, Stats &stats) {
     for (unsigned slot = range.firstSlot; slot < range.endSlot(); ++slot)
       stallUntil(readyCycles[slot], stats.dependencyStallCycles);
 
+  issueCycle = cycle;
   resultCycle = cycle + timing.latency;
   for (RegisterRange range : instruction.writes)
     std::fill_n(readyCycles.begin() + range.firstSlot, range.count,
-                resultCycle);
+                range.firstSlot < slot::firstVector
+                    ? cycle + timing.scalarLatency
+                    : resultCycle);
   for (Timing::Unit unit : timing.units)
     unitFreeCycles[unit.index] = cycle + unit.cycles;
   stallUntil(cycle + timing.issueCycles, stats.issueCycles);

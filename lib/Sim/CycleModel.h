@@ -33,11 +33,12 @@ public:
   void stallUntil(uint64_t cycle, uint64_t &stallCycles);
 
   uint64_t getCycle() const { return cycle; }
-  /// When the result of the instruction issued last is there.
+  /// When the last instruction was issued, and when its result is there.
+  uint64_t getIssueCycle() const { return issueCycle; }
   uint64_t getResultCycle() const { return resultCycle; }
 
 private:
-  uint64_t cycle = 0, resultCycle = 0;
+  uint64_t cycle = 0, issueCycle = 0, resultCycle = 0;
   std::vector<uint64_t> readyCycles;
   std::array<uint64_t, 16> unitFreeCycles = {};
 };

@@ -36,7 +36,8 @@ void Decoder::decode(ArrayRef<uint8_t> code, RegisterOffsets offsets,
   }
 
   instruction.size = size;
-  instruction.timing = getTiming(disassembler->getSubtarget(), instruction.encoded);
+  instruction.timing =
+      getTiming(disassembler->getSubtarget(), instruction.encoded);
   Builder builder(kernel, disassembler->getRegisters(), words, offsets,
                   instruction);
   if (buildAlu(builder) || buildBarrier(builder) || buildControl(builder) ||

@@ -85,6 +85,8 @@ struct Timing {
     uint8_t index, cycles;
   };
   uint16_t latency = 1, issueCycles = 1;
+  /// A carry may be there before the sum.
+  uint16_t scalarLatency = 1;
   llvm::SmallVector<Unit, 2> units;
 };
 

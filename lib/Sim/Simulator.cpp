@@ -177,7 +177,10 @@ void Runner::traceRegister(const Wave &wave, unsigned slot) const {
 
 void Runner::trace(const Wave &wave) const {
   *options.trace << format_hex(wave.pc, 0) << ": "
-                 << decoder.print(*wave.current) << '\n';
+                 << decoder.print(*wave.current);
+  if (options.modelCycles)
+    *options.trace << " ; cycle " << wave.clock.getIssueCycle();
+  *options.trace << '\n';
   if (wave.hasFailed())
     return;
   SmallVector<unsigned> slots;

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-from harness import TRIPLE, Array, Target, assemble, run
+from harness import TRIPLE, Array, Target, assemble, call, run, write_launch
 
 
 def make_kernel(
@@ -72,6 +74,14 @@ amdhsa.kernels:
 def build(body: str, target: Target, **resources: int) -> bytes:
     flags = ["-mattr=+real-true16"] if ".l" in body and target.chip[3] != "9" else []
     return assemble(make_kernel(body, target, **resources), target, *flags)
+
+
+def trace(code: bytes, target: Target, *flags: str, block: int = 0, grid: int = 1) -> str:
+    """What gcn-run prints as it follows the first wave."""
+    with tempfile.TemporaryDirectory() as folder:
+        arrays = [np.zeros(256, "u4")] * 2
+        launch = write_launch(Path(folder), arrays, block or target.lanes, grid)
+        return call("gcn-run", "-", launch, "--trace", *flags, stdin=code).decode()
 
 
 @dataclass(frozen=True)

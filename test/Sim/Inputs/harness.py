@@ -19,7 +19,7 @@ TARGETS = ("gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250")
 
 
 def call(*command: str | Path, stdin: bytes = b"") -> bytes:
-    done = subprocess.run(command, input=stdin, capture_output=True, check=False)
+    done = subprocess.run(command, input=stdin, capture_output=True, check=False, timeout=60)
     if done.returncode:
         raise RuntimeError(f"{command[0]} exited {done.returncode}: {done.stderr.decode()}")
     return done.stdout
