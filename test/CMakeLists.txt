@@ -4,6 +4,8 @@ if(NOT GCN_LIT)
   return()
 endif()
 
+add_subdirectory(Sim)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 get_property(test_depends GLOBAL PROPERTY GCN_TEST_DEPENDS)
 add_custom_target(check-gcn

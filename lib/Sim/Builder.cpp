@@ -188,12 +188,22 @@ void Builder::reject(FaultKind kind, const Twine &message) {
     rejection.emplace(kind, message.str());
 }
 
+/// Makes `instruction` find no written value in the vector register `reg`.
+static void spoilFirst(sim::Instruction &instruction, unsigned reg) {
+  instruction.execute = [=, execute = instruction.execute](Wave &wave) {
+    forEachLane(wave.getExec(),
+                [&](unsigned lane) { wave.writeLane(reg, lane, {0, ~0u}); });
+    execute(wave);
+  };
+}
+
 void Builder::checkEarlyClobber() {
   unsigned opcode = getUnencodedOpcode(desc.getOpcode());
   opcode = getEarlyClobberForm(opcode).value_or(opcode);
   // One encoding stands for the forms with and without the constraint.
-  if (chip.hasEarlyClobberMad() &&
-      (name == "V_MAD_U64_U32" || name == "V_MAD_I64_I32"))
+  bool isMad = chip.hasEarlyClobberMad() &&
+               (name == "V_MAD_U64_U32" || name == "V_MAD_I64_I32");
+  if (isMad)
     opcode = opcode::V_MAD_U64_U32_gfx11_e64;
   if (!name.starts_with("V_") || !has(OperandName::vdst) ||
       getDesc(opcode).getOperandConstraint(0, MCOI::EARLY_CLOBBER) == -1)
@@ -205,7 +215,11 @@ void Builder::checkEarlyClobber() {
     RegisterRange source = get(sources[i], Field(i));
     bool isAccumulator = i == 2 && source.firstSlot == result.firstSlot &&
                          source.count == result.count;
-    if (source.overlaps(result) && !isAccumulator)
+    // LLVM leaves the addend's high word undefined where it needs only the low
+    // word of the result, and may then put the one in place of the other.
+    if (isMad && i == 2 && source.firstSlot + 1 == result.firstSlot)
+      spoilFirst(instruction, result.firstSlot - slot::firstVector);
+    else if (source.overlaps(result) && !isAccumulator)
       reject(FaultKind::EarlyClobber,
              "the result is written early, and overlaps src" + Twine(i));
   }

@@ -441,6 +441,8 @@ bool gcn::sim::buildVectorMemory(Builder &builder) {
     return false;
   if (builder.getImmediate(OperandName::gds))
     builder.lacks("GDS");
+  if (name.contains("_TFE"))
+    builder.lacks("tfe");
 
   if (name == "APPEND" || name == "CONSUME") {
     buildLdsCounter(builder, name == "APPEND" ? 1 : -1);

@@ -10,6 +10,20 @@ v_mad_u64_u32 v[2:3], null, v3, v0, 0
 ; CHECK: early-clobber: {{.*}} overlaps src1
 v_mad_i64_i32 v[2:3], null, v0, v2, 0
 
+; CASE gfx1100
+; CHECK: early-clobber: {{.*}} overlaps src2
+v_mad_u64_u32 v[2:3], null, v0, v0, v[3:4]
+
+; CASE gfx1100
+; A result that starts in the addend's high word spoils only its own high word.
+; CHECK:      never-written value in v4 reaches an output
+; CHECK-NEXT: global_store_b32 v1, v4
+v_mov_b32 v2, 1
+v_mov_b32 v3, 1
+v_mad_u64_u32 v[3:4], null, v0, v0, v[2:3]
+global_store_b32 v1, v3, s[6:7]
+global_store_b32 v1, v4, s[6:7]
+
 ; CASE gfx1201
 ; The erratum is gfx11's alone.
 ; CHECK: exit status 0

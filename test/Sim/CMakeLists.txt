@@ -1,0 +1,1 @@
+gcn_add_tool(gcn-sim-stress gcn-sim-stress.cpp LINK GCNSim)
