@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "gcn/Dialect/Inst.h"
+#include "gcn/Machine/OpcodeOrder.h"
 
-#include "llvm/ADT/StringMap.h"
 #include "llvm/MC/MCInstrInfo.h"
 
 using namespace mlir;
@@ -37,16 +37,14 @@ std::string gcn::getOperationName(unsigned opcode) {
 }
 
 std::optional<unsigned> gcn::findOpcode(StringRef name) {
-  static const llvm::StringMap<unsigned> opcodes = [] {
-    llvm::StringMap<unsigned> map(getInstrInfo().getNumOpcodes());
-    for (unsigned opcode = 0; opcode < getInstrInfo().getNumOpcodes(); ++opcode)
-      map[getOpcodeName(opcode).lower()] = opcode;
-    return map;
-  }();
-  auto found = opcodes.find(name);
-  if (found == opcodes.end())
+  const uint16_t *found =
+      llvm::partition_point(getOpcodesByName(), [&](unsigned opcode) {
+        return getOpcodeName(opcode).compare_insensitive(name) < 0;
+      });
+  if (found == getOpcodesByName().end() ||
+      getOpcodeName(*found).lower() != name)
     return std::nullopt;
-  return found->second;
+  return *found;
 }
 
 namespace {
@@ -90,7 +88,6 @@ OperationName GCNDialect::getInstructionName(unsigned opcode) {
 }
 
 void GCNDialect::registerInstructions(bool pseudosOnly) {
-  // MLIR keeps the names in a sorted array, and opcodes are nearly sorted.
   for (unsigned opcode = 0; opcode < instructionNames.size(); ++opcode)
     if (!pseudosOnly || getDesc(opcode).isPseudo())
       getInstructionName(opcode);

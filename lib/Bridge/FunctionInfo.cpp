@@ -20,6 +20,21 @@ using namespace gcn;
 
 static constexpr StringLiteral hiddenKey = "hidden";
 
+/// Function info needs only the parser's table of register names. That takes
+/// longer to build than a small function to compile, and is the same for every
+/// subtarget. Once it is built, the parser neither changes it nor looks at the
+/// subtarget again, so all threads share it.
+static PerTargetMIParsingState &
+getRegisterNames(const TargetSubtargetInfo &subtarget) {
+  static PerTargetMIParsingState *names = [&] {
+    auto *state = new PerTargetMIParsingState(subtarget);
+    Register unused;
+    state->getRegisterByName("noreg", unused);
+    return state;
+  }();
+  return *names;
+}
+
 /// Returns what is wrong with the text, if anything.
 static std::optional<std::string> applyYAML(StringRef text,
                                             MachineFunction &function) {
@@ -41,8 +56,8 @@ static std::optional<std::string> applyYAML(StringRef text,
   SourceMgr sources;
   sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(text), SMLoc());
   SlotMapping slots;
-  PerTargetMIParsingState target(function.getSubtarget());
-  PerFunctionMIParsingState state(function, sources, slots, target);
+  PerFunctionMIParsingState state(function, sources, slots,
+                                  getRegisterNames(function.getSubtarget()));
   SMDiagnostic error;
   SMRange range;
   if (machine.parseMachineFunctionInfo(*info, state, error, range))

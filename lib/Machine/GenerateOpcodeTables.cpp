@@ -12,6 +12,7 @@
 #include "llvm/TargetParser/Triple.h"
 
 #include <map>
+#include <numeric>
 #include <vector>
 
 using namespace llvm;
@@ -119,6 +120,15 @@ static void printOpcodeMaps(raw_ostream &os, const MCInstrInfo &info) {
   printArray(os, "uint16_t earlyClobberForms", clobbering);
 }
 
+static void printNameOrder(raw_ostream &os, const MCInstrInfo &info) {
+  std::vector<uint16_t> opcodes(info.getNumOpcodes());
+  std::iota(opcodes.begin(), opcodes.end(), 0);
+  sort(opcodes, [&](unsigned a, unsigned b) {
+    return info.getName(a).compare_insensitive(info.getName(b)) < 0;
+  });
+  printArray(os, "uint16_t opcodesByName", opcodes);
+}
+
 int main(int argc, char **argv) {
   if (argc != 3)
     reportFatalUsageError("usage: gcn-opcode-tables ENUM.inc TABLES.inc");
@@ -143,6 +153,7 @@ int main(int argc, char **argv) {
        << numEncodingFamilies << ";\n";
     printOperandNames(os, *info);
     printOpcodeMaps(os, *info);
+    printNameOrder(os, *info);
     return Error::success();
   }));
   return 0;

@@ -1,6 +1,7 @@
 //===- Opcodes.cpp - LLVM's AMDGPU opcodes and operand names --------------===//
 
 #include "gcn/Machine/Opcodes.h"
+#include "gcn/Machine/OpcodeOrder.h"
 
 #include "llvm/MC/MCInstrInfo.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -46,6 +47,8 @@ const MCInstrDesc &gcn::getDesc(unsigned opcode) {
 StringRef gcn::getOpcodeName(unsigned opcode) {
   return getInstrInfo().getName(opcode);
 }
+
+ArrayRef<uint16_t> gcn::getOpcodesByName() { return opcodesByName; }
 
 StringRef gcn::getSpelling(OperandName name) {
   return operandSpellings[static_cast<unsigned>(name)];
