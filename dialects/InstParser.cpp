@@ -228,13 +228,17 @@ ParseResult InstParser::assemble() {
   auto isWrite = [](const ParsedOperand &input) {
     return input.operand.isWrite();
   };
-  auto *firstImplicit = llvm::find_if(
-      writes, [](const ParsedOperand &one) { return one.operand.isImplicit; });
+  // In inline assembly, every write has its place among the inputs.
+  auto *firstImplicit = llvm::find_if(writes, [&](const ParsedOperand &one) {
+    return one.operand.isImplicit && !isInlineAssembly(opcode);
+  });
   ArrayRef<ParsedOperand> explicitWrites(writes.begin(), firstImplicit);
   size_t placed = llvm::count_if(inputs, isWrite);
   if (explicitWrites.size() < desc.getNumDefs() + placed)
     return error() << "needs " << desc.getNumDefs() + placed
                    << " result types after a colon";
+  if (isInlineAssembly(opcode) && explicitWrites.size() > placed)
+    return error() << "needs a 'def' among its inputs for each result";
   while (explicitWrites.size() > placed)
     append(explicitWrites.consume_front(), false);
 
@@ -258,7 +262,9 @@ ParseResult InstParser::assemble() {
     if (position >= desc.getNumOperands() && !desc.isVariadic() &&
         !input.operand.getAttribute())
       return parser.emitError(input.loc, "one operand too many");
-    append(isWrite(input) ? explicitWrites.consume_front() : input, false);
+    const ParsedOperand &next =
+        isWrite(input) ? explicitWrites.consume_front() : input;
+    append(next, next.operand.isImplicit);
   }
 
   for (const ParsedOperand &write :

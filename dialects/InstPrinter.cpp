@@ -120,8 +120,11 @@ std::optional<uint64_t> InstPrinter::getWrapperBits(unsigned position) {
 
 void InstPrinter::printInputs() {
   SmallVector<unsigned> positions;
+  // In inline assembly, even an implicit write follows the word describing it.
+  bool placesAllWrites = isInlineAssembly(opcode);
   for (auto [position, operand] : llvm::enumerate(operands))
-    if (!operand.isImplicit && !getModifierDefault(opcode, position) &&
+    if ((!operand.isImplicit || (placesAllWrites && operand.isWrite())) &&
+        !getModifierDefault(opcode, position) &&
         (!positions.empty() || !operand.isWrite()))
       positions.push_back(position);
   if (positions.empty())

@@ -13,8 +13,12 @@ config.test_exec_root = os.path.join(config.gcn_build_dir, "test")
 config.environment["PATH"] = os.pathsep.join(
     [os.path.join(config.gcn_build_dir, "bin"), config.llvm_tools_dir, os.environ["PATH"]]
 )
+inputs = os.path.join(config.test_source_root, "Inputs")
 config.substitutions += [
     ("%plugin", os.path.join(config.gcn_build_dir, "lib", "GCNPlugin.so")),
     ("%examples", os.path.join(config.gcn_source_dir, "examples")),
     ("%python", sys.executable),
+    ("%llvm-route", "--isel=llvm --regalloc=llvm"),
+    ("%run-kernel", f"{sys.executable} {inputs}/run_kernel.py"),
+    ("%round-trip", f"{sys.executable} {inputs}/round_trip.py"),
 ]

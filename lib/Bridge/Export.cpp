@@ -242,6 +242,11 @@ LogicalResult Exporter::exportInstruction(InstOp inst,
              << access;
   instr->setMemRefs(function, accesses);
   instr->setFlags(inst.getProperties().flags);
+  if (stage == Stage::SelectedLate && inst->getDiscardableAttr(vccHintName))
+    for (mlir::Value result : inst->getResults())
+      if (!getPhysReg(result) && !isVector(result.getType()))
+        registers.setSimpleHint(virtuals.lookup(result),
+                                PhysReg::vcc(chip.getLanes()).getId());
   block.insert(block.instr_end(), instr);
 
   if (inst.isBundled()) {
@@ -349,6 +354,8 @@ void Exporter::clearFunction() {
     function.back().eraseFromParent();
   }
   function.RenumberBlocks();
+  for (unsigned index = 0; index < registers.getNumVirtRegs(); ++index)
+    registers.clearSimpleHint(Register::index2VirtReg(index));
   registers.clearVirtRegTypes();
   registers.clearVirtRegs();
   if (!func.isAllocated())

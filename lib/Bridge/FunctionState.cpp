@@ -194,16 +194,20 @@ static bool exportObject(const FrameObject &object, bool isFixed,
   Align alignment(object.alignment);
   int index;
   if (isFixed && object.isSpill)
-    index = info.CreateFixedSpillStackObject(object.size, 0);
+    index = info.CreateFixedSpillStackObject(object.size, object.offset);
   else if (isFixed)
-    index = info.CreateFixedObject(object.size, 0, object.isImmutable);
+    index =
+        info.CreateFixedObject(object.size, object.offset, object.isImmutable);
   else if (!object.size && !object.isDead)
     index = info.CreateVariableSizedObject(alignment, alloca);
   else
     index = info.CreateStackObject(std::max(object.size, 1u), alignment,
                                    object.isSpill, alloca, object.stack);
   info.setStackID(index, object.stack);
-  info.setObjectAlignment(index, alignment);
+  // A fixed object's alignment follows from its offset. Setting it would raise
+  // that of the whole frame.
+  if (info.getObjectAlign(index) != alignment)
+    info.setObjectAlignment(index, alignment);
   info.setObjectOffset(index, object.offset);
   info.setIsImmutableObjectIndex(index, object.isImmutable);
   info.setIsAliasedObjectIndex(index, object.isAliased);

@@ -331,6 +331,11 @@ LogicalResult Importer::importInstruction(const MachineInstr &instr) {
 
   InstOp inst = draft.create(dialect, loc);
   builder.insert(inst);
+  if (any_of(results, [&](Register reg) {
+        return reg.isVirtual() && registers.getSimpleHint(reg) ==
+                                      PhysReg::vcc(chip.getLanes()).getId();
+      }))
+    inst->setDiscardableAttr(vccHintName, builder.getUnitAttr());
   if (inst.getDesc().isCall() || !inst.getDesc().implicit_defs().empty())
     inst.forEachWrittenSpan(chip, [&](Span span) {
       if (!inst.getDesc().isCall() || !reserved.overlaps(span))

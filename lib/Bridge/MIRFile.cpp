@@ -26,6 +26,7 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -257,6 +258,21 @@ mlir::OwningOpRef<ModuleOp> gcn::importMIR(MemoryBufferRef file,
   return MIRReader(file, options, context).read();
 }
 
+/// LLVM's parser closes the gaps that dead frame objects leave, and renumbers
+/// every reference to an object but this one.
+static void renumberScavengingSlot(std::string &text,
+                                   const MachineFrameInfo &frame) {
+  static const Regex field("\n  scavengeFI: +'%stack\\.([0-9]+)");
+  SmallVector<StringRef, 2> match;
+  int index;
+  if (!field.match(text, &match) || match[1].getAsInteger(10, index))
+    return;
+  text.replace(match[1].data() - text.data(), match[1].size(),
+               std::to_string(count_if(seq(index), [&](int below) {
+                 return !frame.isDeadObjectIndex(below);
+               })));
+}
+
 LogicalResult gcn::exportMIR(ModuleOp module, raw_ostream &out) {
   LLVMContext context;
   std::unique_ptr<Module> ir = loadLLVMModule(module, context);
@@ -288,6 +304,7 @@ LogicalResult gcn::exportMIR(ModuleOp module, raw_ostream &out) {
     std::string text;
     raw_string_ostream stream(text);
     printMIR(stream, functions, exported);
+    renumberScavengingSlot(text, exported.getFrameInfo());
     Note note{stringifyStage(func.getStage()).str(), HiddenInfo::of(exported)};
     codeStream << "---\n"
                << MIRText::notePrefix

@@ -23,6 +23,10 @@ class PseudoSourceValue;
 
 namespace gcn {
 
+/// Marks an instruction whose lane mask LLVM's allocator should put in VCC,
+/// which allows a shorter encoding. It is only a hint, so passes may drop it.
+inline constexpr llvm::StringLiteral vccHintName = "gcn.prefers_vcc";
+
 Shape importShape(llvm::LLT type);
 llvm::LLT exportShape(Shape shape);
 
