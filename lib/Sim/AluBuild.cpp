@@ -45,6 +45,7 @@ private:
   AluStep &addStep(const Operation &operation, AluResult result);
   void addFlagResults(AluStep &step);
   void noteRegisters();
+  std::optional<Operand> findXoredRegister() const;
 
   Builder &builder;
   AluProgram program;
@@ -448,6 +449,20 @@ void AluBuilder::noteRegisters() {
   }
 }
 
+/// The `b` of a plain `a ^= b` on two registers of one bank.
+std::optional<Operand> AluBuilder::findXoredRegister() const {
+  if (!is_contained({"S_XOR_B32", "S_XOR_B64", "V_XOR_B32"}, builder.name) ||
+      program.laneMap || builder.has(OperandName::dst_sel))
+    return std::nullopt;
+  const AluStep &step = program.steps.front();
+  Operand a = step.sources[0].operand, b = step.sources[1].operand;
+  const Operand &result = step.result.operand;
+  if (!result.isRegister() || a.kind != result.kind || b.kind != result.kind ||
+      (a.reg == result.reg) == (b.reg == result.reg))
+    return std::nullopt;
+  return a.reg == result.reg ? b : a;
+}
+
 bool AluBuilder::build() {
   StringRef name = builder.name;
   bool isVector = name.consume_front("V_");
@@ -464,7 +479,10 @@ bool AluBuilder::build() {
   if (!(isVector ? buildVector(name) : buildScalar(name)))
     return false;
   noteRegisters();
-  builder.instruction.execute = std::move(program);
+  builder.instruction.execute = program;
+  if (std::optional<Operand> other = findXoredRegister())
+    followXorSwaps(builder.instruction, program.steps[0].result.operand,
+                   *other);
   return true;
 }
 

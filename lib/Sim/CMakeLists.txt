@@ -29,6 +29,7 @@ gcn_add_library(GCNSim
   VectorMemory.cpp
   WaitCounters.cpp
   Wave.cpp
+  XorSwap.cpp
   LINK GCNMachine)
 
 # Rounding is part of the simulated result: the host must not fuse operations.

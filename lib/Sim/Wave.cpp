@@ -25,6 +25,7 @@ void Wave::reset() {
   scratch.reset(size_t(group.scratchBytesPerLane) * size);
   counters.reset();
   clock.reset();
+  xorFacts.clear();
   state = State::Running;
   current = previous = nullptr;
   executed = 0;

@@ -13,6 +13,7 @@
 #include "Memory.h"
 #include "Numbers.h"
 #include "WaitCounters.h"
+#include "XorSwap.h"
 
 #include "llvm/ADT/Twine.h"
 
@@ -161,6 +162,7 @@ public:
   LocalMemory scratch;
   WaitCounters counters;
   WaveClock clock;
+  XorFacts xorFacts;
 
 private:
   uint32_t scalars[2][slot::firstVector];

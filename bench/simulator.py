@@ -1,0 +1,147 @@
+#!/usr/bin/env python3
+"""Measures how many instructions a second gcn-run simulates.
+
+An instruction counts once for each wave that executes it. Times are the processor time of the whole
+process, start-up included, and the best of three runs. llc compiles the kernels.
+"""
+
+import argparse
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+TARGETS = ["gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250"]
+THREADS = 256
+
+# Each turn of the loop makes %next from %x.
+LOOP = """
+@lds = internal addrspace(3) global [256 x i32] poison
+define amdgpu_kernel void @loop(ptr addrspace(1) %data, i32 %turns) {{
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %global = getelementptr i32, ptr addrspace(1) %data, i32 %id
+  %local = getelementptr i32, ptr addrspace(3) @lds, i32 %id
+  br label %body
+body:
+  %turn = phi i32 [0, %entry], [%following, %body]
+  %x = phi i32 [%id, %entry], [%next, %body]
+{body}
+  %following = add i32 %turn, 1
+  %done = icmp eq i32 %following, %turns
+  br i1 %done, label %exit, label %body
+exit:
+  store i32 %next, ptr addrspace(1) %global
+  ret void
+}}
+"""
+BODIES = {
+    "integer": """
+  %product = mul i32 %x, 1664525
+  %high = lshr i32 %product, 13
+  %next = xor i32 %product, %high""",
+    "float": """
+  %float = uitofp i32 %x to float
+  %scaled = call float @llvm.fma.f32(float %float, float 3.0, float 1.0)
+  %root = call float @llvm.sqrt.f32(float %scaled)
+  %next = bitcast float %root to i32""",
+    "memory": """
+  store volatile i32 %x, ptr addrspace(1) %global
+  %loaded = load volatile i32, ptr addrspace(1) %global
+  store volatile i32 %loaded, ptr addrspace(3) %local
+  %next = load volatile i32, ptr addrspace(3) %local""",
+}
+
+
+def call(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def write_loops(folder: Path) -> Iterator[tuple[str, Path, Path]]:
+    """The name, the LLVM IR and the launch file of each kernel."""
+    np.save(folder / "data.npy", np.zeros(THREADS, np.uint32))
+    arguments = [{"buffer": "data.npy", "check": False}, {"i32": 20_000}]
+    launch = folder / "launch.json"
+    launch.write_text(
+        json.dumps({"kernel": "loop", "grid": [1], "block": [THREADS], "args": arguments})
+    )
+    for name, body in BODIES.items():
+        source = folder / f"{name}.ll"
+        source.write_text(LOOP.format(body=body))
+        yield name, source, launch
+
+
+def find_kernels(corpus: Path, target: str) -> Iterator[tuple[str, Path, Path]]:
+    for source in sorted(corpus.rglob(f"{target}.ll")):
+        launch = source.with_name(f"{target}.launch.json")
+        yield (
+            source.parent.name,
+            source,
+            launch if launch.exists() else source.with_name("launch.json"),
+        )
+
+
+def measure(runner: Path, code: Path, launch: Path) -> tuple[int, float] | None:
+    """Instructions and seconds, or nothing if the run does not pass."""
+    stats = subprocess.run([runner, code, launch, "--stats=-"], capture_output=True, check=False)
+    if stats.returncode:
+        return None
+    times = []
+    for _ in range(3):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        call(runner, code, launch)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return json.loads(stats.stdout)["instructions"], min(times)
+
+
+def report(target: str, name: str, instructions: int, seconds: float) -> None:
+    rate = instructions / seconds / 1e6
+    print(f"{target:8} {name:24} {instructions:9} instructions {seconds:6.2f} s {rate:6.2f} M/s")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", type=Path, default=Path(__file__).parents[1] / "build" / "bin")
+    parser.add_argument("--targets", nargs="+", choices=TARGETS, default=TARGETS)
+    parser.add_argument(
+        "--corpus",
+        type=Path,
+        help="measure each TARGET.ll below this folder, by its TARGET.launch.json or launch.json",
+    )
+    args = parser.parse_args()
+    runner = args.bin / "gcn-run"
+    if not runner.exists():
+        parser.error(f"{runner} is not built")
+    llvm = Path(call("llvm-config-22", "--bindir").strip())
+
+    status = 0
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        relocatable, code = folder / "kernel.o", folder / "kernel.hsaco"
+        for target in args.targets:
+            results = []
+            kernels = find_kernels(args.corpus, target) if args.corpus else write_loops(folder)
+            for kernel, source, launch in kernels:
+                flags = ["-O3", "-mtriple=amdgcn-amd-amdhsa", f"-mcpu={target}", "-filetype=obj"]
+                call(llvm / "llc", *flags, source, "-o", relocatable)
+                call(llvm / "ld.lld", "-shared", relocatable, "-o", code)
+                if result := measure(runner, code, launch):
+                    report(target, kernel, *result)
+                    results.append(result)
+                else:
+                    print(f"{target:8} {kernel:24} does not pass, and is left out")
+                    status = 1
+            if not results:
+                sys.exit(f"no kernel ran on {target}")
+            report(target, "all", sum(n for n, _ in results), sum(t for _, t in results))
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,82 @@
+# RUN: %python %s
+"""Modifiers, parts of registers, packed and dual forms, and the float modes."""
+
+import numpy as np
+from assembly import Snippet, check
+from harness import TARGETS, Array, Target
+
+
+def pair(low: Array, high: Array) -> Array:
+    return np.stack([low, high], axis=1)
+
+
+def in_mode(field: int, value: int, usual: int, code: str) -> str:
+    change = f"s_setreg_imm32_b32 hwreg(1, {field}, 2),"
+    return f"{change} {value}; s_nop 1; {code}; {change} {usual}"
+
+
+def test_f32(source: np.random.Generator, lanes: int) -> list[Snippet]:
+    x, y = source.uniform(-2, 2, (2, lanes)).astype("f4")
+    exact, nearest = x.astype("f8") * y, x * y
+    below = np.where(nearest > exact, np.nextafter(nearest, np.float32(-9)), nearest)
+    above = np.where(nearest < exact, np.nextafter(nearest, np.float32(9)), nearest)
+    product, tiny = "v_mul_f32 v6, v4, v5", "v_mov_b32 v7, 0x100; v_mul_f32 v6, v4, v7"
+    results = {
+        "v_add_f32 v6, -|v4|, |v5|": abs(y) - abs(x),
+        "v_mul_f32 v6, v4, -v5 clamp": np.clip(-nearest, 0, 1),
+        in_mode(0, 1, 0, product): above,
+        in_mode(0, 2, 0, product): below,
+        in_mode(0, 3, 0, product): np.where(exact > 0, below, above),
+        tiny: x * np.uint32(0x100).view("f4"),
+        in_mode(4, 0, 3, tiny): x * 0,
+    }
+    return [Snippet(code, {4: x, 5: y}, {6: result}) for code, result in results.items()]
+
+
+def test_f16(source: np.random.Generator, target: Target) -> list[Snippet]:
+    x, y, old = source.uniform(-2, 2, (3, target.lanes, 2)).astype("f2")
+    (xl, xh), (yl, yh) = x.T, y.T
+    results = {
+        "v_pk_add_f16 v6, v4, v5 neg_hi:[0,1]": pair(xl + yl, xh - yh),
+        "v_pk_mul_f16 v6, v4, v5 op_sel:[1,0] op_sel_hi:[0,0]": pair(xh * yl, xl * yl),
+        "v_fma_mix_f32 v6, v4, v5, 0 op_sel:[1,0,0] op_sel_hi:[1,1,0]": xh.astype("f4") * yl,
+    }
+    if target.chip.startswith("gfx9"):
+        sdwa = "dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE src0_sel:WORD_1 src1_sel:WORD_0"
+        results[f"v_sub_f16_sdwa v6, v4, v5 {sdwa}"] = pair(old[:, 0], xh - yl)
+        results["v_add_f16 v6, v4, v5"] = pair(xl + yl, np.zeros_like(xl))
+    else:
+        results["v_sub_f16 v6.h, v4.h, v5.l"] = pair(old[:, 0], xh - yl)
+        results["v_add_f16 v6.l, -v4.l, v5.h"] = pair(yh - xl, old[:, 1])
+    return [Snippet(code, {4: x, 5: y, 6: old}, {6: result}) for code, result in results.items()]
+
+
+def test_integers(source: np.random.Generator, target: Target) -> list[Snippet]:
+    x, y = source.integers(2**32, size=(2, target.lanes), dtype="u4")
+    xb, yb = (value.view("u1").reshape(-1, 4) for value in (x, y))
+    sums = x.view("i2").astype("i4") + y.view("i2")
+    results = {
+        "v_perm_b32 v6, v4, v5, s10": np.stack([xb[:, 3], yb[:, 0], xb[:, 0] * 0, yb[:, 2]], 1),
+        "v_pk_add_i16 v6, v4, v5 clamp": np.clip(sums, -(2**15), 2**15 - 1).astype("i2"),
+        "v_sad_u8 v6, v4, v5, 0": abs(xb.astype("i4") - yb).sum(1).astype("u4"),
+    }
+    if target.chip != "gfx1250":
+        results["v_dot4_u32_u8 v6, v4, v5, 1"] = (xb.astype("u4") * yb).sum(1, "u4") + 1
+    if target.chip.startswith("gfx9"):
+        code = "v_add_u32_sdwa v6, sext(v4), v5 src0_sel:BYTE_2 src1_sel:BYTE_1"
+        results[code] = xb[:, 2].view("i1").astype("i4") + yb[:, 1]
+    snippets = [
+        Snippet(f"s_mov_b32 s10, 0x020c0007; {code}", {4: x, 5: y}, {6: result})
+        for code, result in results.items()
+    ]
+    if not target.chip.startswith("gfx9"):
+        # Both halves read before either writes.
+        code = "v_dual_mov_b32 v4, v5 :: v_dual_add_nc_u32 v5, v4, v5"
+        snippets.append(Snippet(code, {4: x, 5: y}, {4: y, 5: x + y}))
+    return snippets
+
+
+for target in map(Target.parse, TARGETS):
+    source = np.random.default_rng(2)
+    floats = test_f32(source, target.lanes) + test_f16(source, target)
+    check(target, floats + test_integers(source, target))
