@@ -14,10 +14,13 @@ add_custom_command(OUTPUT ${opcode_enum} ${opcode_tables}
 gcn_add_library(GCNMachine
   Chip.cpp
   Encodability.cpp
+  Forms.cpp
   Instructions.cpp
+  Occupancy.cpp
   Opcodes.cpp
   Registers.cpp
   Shape.cpp
+  Timing.cpp
   ${opcode_enum}
   ${opcode_tables}
   LINK LLVM)

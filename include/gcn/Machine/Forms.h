@@ -1,0 +1,41 @@
+//===- Forms.h - Opcodes that do the same work ------------------*- C++ -*-===//
+//
+// LLVM relates these opcodes in code that it does not export, or only by name.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_MACHINE_FORMS_H
+#define GCN_MACHINE_FORMS_H
+
+#include "gcn/Machine/Chip.h"
+
+namespace gcn {
+
+/// The opcode before encoding that has LLVM's `name`.
+std::optional<unsigned> findPseudoOpcode(llvm::StringRef name);
+
+/// For an opcode that accumulates in place, the form with a separate result.
+std::optional<unsigned> getUntiedForm(unsigned opcode);
+
+/// For an MFMA that accumulates in VGPRs, the form that does so in AGPRs.
+std::optional<unsigned> getAGPRForm(unsigned opcode);
+
+/// For a `_term` opcode, which only marks a write of EXEC as part of its
+/// block's branch, the instruction itself; otherwise `opcode`.
+unsigned getPlainForm(unsigned opcode);
+
+/// The pseudo-instruction that stores `halves` halves of a vector bank to the
+/// frame, or loads them. 1, 2, 4, 6 and 8 exist.
+unsigned getSpillOpcode(Bank bank, unsigned halves, bool isStore);
+
+/// The scalar instructions that work on a lane mask.
+struct MaskOpcodes {
+  static const MaskOpcodes &get(const Chip &chip);
+
+  unsigned move, select, bitAnd, bitOr, bitXor, andNot, orNot, bitNot,
+      andSaveExec, orSaveExec;
+};
+
+} // namespace gcn
+
+#endif // GCN_MACHINE_FORMS_H

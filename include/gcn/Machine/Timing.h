@@ -1,0 +1,23 @@
+//===- Timing.h - How long instructions take --------------------*- C++ -*-===//
+
+#ifndef GCN_MACHINE_TIMING_H
+#define GCN_MACHINE_TIMING_H
+
+#include "gcn/Machine/Chip.h"
+
+namespace gcn {
+
+/// From LLVM's scheduling tables, in cycles.
+struct Timing {
+  static constexpr unsigned numUnits = 16;
+
+  unsigned latency = 1;
+  /// The unit that the instruction occupies longest, and for how long.
+  unsigned unit = 0, busy = 1;
+};
+
+Timing getTiming(const Chip &chip, unsigned opcode);
+
+} // namespace gcn
+
+#endif // GCN_MACHINE_TIMING_H

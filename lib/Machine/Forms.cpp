@@ -1,0 +1,81 @@
+//===- Forms.cpp - Opcodes that do the same work --------------------------===//
+
+#include "gcn/Machine/Forms.h"
+
+#include "gcn/Machine/Instructions.h"
+#include "llvm/MC/MCInstrInfo.h"
+
+using namespace gcn;
+using namespace gcn::opcode;
+using llvm::StringRef;
+
+/// LLVM numbers its pseudo-instructions in the order of their names, after the
+/// ones that all targets share.
+std::optional<unsigned> gcn::findPseudoOpcode(StringRef name) {
+  unsigned first = ADJCALLSTACKDOWN, end = WWM_COPY + 1;
+  while (first < end) {
+    unsigned middle = (first + end) / 2;
+    int order = getOpcodeName(middle).compare(name);
+    if (!order)
+      return middle;
+    order < 0 ? first = middle + 1 : end = middle;
+  }
+  return std::nullopt;
+}
+
+static std::optional<unsigned> rename(unsigned opcode, StringRef from,
+                                      StringRef to) {
+  auto [before, after] = getOpcodeName(opcode).split(from);
+  if (before.size() == getOpcodeName(opcode).size())
+    return std::nullopt;
+  return findPseudoOpcode((before + to + after).str());
+}
+
+std::optional<unsigned> gcn::getUntiedForm(unsigned opcode) {
+  switch (opcode) {
+  case V_FMAC_F32_e32:
+  case V_FMAC_F32_e64:
+    return V_FMA_F32_e64;
+  case V_FMAC_F64_e32:
+  case V_FMAC_F64_e64:
+    return V_FMA_F64_e64;
+  case V_MAC_F32_e32:
+  case V_MAC_F32_e64:
+    return V_MAD_F32_e64;
+  case V_FMAC_F16_t16_e64:
+    return V_FMA_F16_gfx9_t16_e64;
+  case V_FMAC_F16_fake16_e64:
+    return V_FMA_F16_gfx9_fake16_e64;
+  default:
+    if (hasFormat(opcode, Format::WMMA))
+      return rename(opcode, "twoaddr", "threeaddr");
+    return getEarlyClobberForm(opcode);
+  }
+}
+
+std::optional<unsigned> gcn::getAGPRForm(unsigned opcode) {
+  return rename(opcode, "_vgprcd", "");
+}
+
+unsigned gcn::getPlainForm(unsigned opcode) {
+  return rename(opcode, "_term", "").value_or(opcode);
+}
+
+unsigned gcn::getSpillOpcode(Bank bank, unsigned halves, bool isStore) {
+  return *findPseudoOpcode(
+      ("SI_SPILL_" + llvm::Twine(bank == Bank::AGPR ? 'A' : 'V') +
+       llvm::Twine(16 * halves) + (isStore ? "_SAVE" : "_RESTORE"))
+          .str());
+}
+
+const MaskOpcodes &MaskOpcodes::get(const Chip &chip) {
+  static constexpr MaskOpcodes narrow = {
+      S_MOV_B32,          S_CSELECT_B32,    S_AND_B32,  S_OR_B32,
+      S_XOR_B32,          S_ANDN2_B32,      S_ORN2_B32, S_NOT_B32,
+      S_AND_SAVEEXEC_B32, S_OR_SAVEEXEC_B32};
+  static constexpr MaskOpcodes wide = {
+      S_MOV_B64,          S_CSELECT_B64,    S_AND_B64,  S_OR_B64,
+      S_XOR_B64,          S_ANDN2_B64,      S_ORN2_B64, S_NOT_B64,
+      S_AND_SAVEEXEC_B64, S_OR_SAVEEXEC_B64};
+  return chip.getLanes() == 32 ? narrow : wide;
+}
