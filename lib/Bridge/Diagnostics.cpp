@@ -85,7 +85,8 @@ void LLVMDiagnostics::handle(const DiagnosticInfo &info) {
   if (auto *parsing = dyn_cast<DiagnosticInfoMIRParser>(&info)) {
     const SMDiagnostic &error = parsing->getDiagnostic();
     unsigned line = std::max(error.getLineNo(), 0);
-    loc = FileLineColLoc::get(file.getContext(), error.getFilename(),
+    // LLVM calls the file "YAML" in some of its messages.
+    loc = FileLineColLoc::get(cast<FileLineColLoc>(file).getFilename(),
                               mapLine ? mapLine(line) : line,
                               error.getColumnNo() + 1);
     stream << error.getMessage();

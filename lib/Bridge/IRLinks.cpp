@@ -26,6 +26,9 @@ IRLinks::IRLinks(Module &module) : module(module) {
     }
     table->eraseFromParent();
   }
+}
+
+void IRLinks::nameGlobals() {
   unsigned unnamed = 0;
   for (GlobalValue &global : module.global_values())
     if (!global.hasName())

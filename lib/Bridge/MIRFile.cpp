@@ -232,6 +232,7 @@ mlir::OwningOpRef<ModuleOp> MIRReader::read() {
   mlir::OwningOpRef<ModuleOp> module = ModuleOp::create(
       builder, loc, ChipAttr::get(&context, target->chip, target->features));
   IRLinks links(*ir);
+  links.nameGlobals();
   for (Function &function : *ir) {
     if (function.isDeclarationForLinker())
       continue;

@@ -66,7 +66,7 @@ std::vector<FunctionReport> Backend::takeReports() {
 LogicalResult Backend::runSlice(const PipelineSlice &slice) {
   exported.clear();
   for (const Function &function : *workspace.ir)
-    if (!function.isDeclarationForLinker() &&
+    if (!function.isDeclarationForLinker() && function.hasName() &&
         (isKernel(function) || !function.isDiscardableIfUnused()))
       exported.emplace_back(function.getName(), isKernel(function));
   pipeline.emplace(workspace.getMachine(), slice,
@@ -124,6 +124,7 @@ bool Backend::hasFailed() {
 /// LLVM deletes a function that asks for a feature which the target lacks, and
 /// makes its callers call address 0.
 void Backend::visitPrepared(Module &module) {
+  links.nameGlobals();
   const std::string lacks =
       "needs a feature that " + workspace.target.chip + " lacks";
   for (const auto &[name, isRequired] : exported)

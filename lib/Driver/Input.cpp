@@ -101,13 +101,11 @@ static LogicalResult acceptIR(Workspace &workspace) {
 }
 
 static LogicalResult readBitcode(Workspace &workspace, MemoryBufferRef input) {
-  // Reading it all at once ends the process if the module does not verify.
-  Expected<std::unique_ptr<Module>> module = getLazyBitcodeModule(
-      input, workspace.irContext, false, false, ParserCallbacks(getDataLayout));
-  Error error = module ? (*module)->materializeAll() : module.takeError();
-  if (error)
+  Expected<std::unique_ptr<Module>> module = parseBitcodeFile(
+      input, workspace.irContext, ParserCallbacks(getDataLayout));
+  if (!module)
     return emitError(workspace.file, "cannot read this LLVM bitcode: ")
-           << toString(std::move(error));
+           << toString(module.takeError());
   workspace.ir = std::move(*module);
   return acceptIR(workspace);
 }

@@ -1,8 +1,10 @@
 //===- StageRunner.cpp - Our passes at one stage --------------------------===//
 
 #include "StageRunner.h"
+#include "gcn/Dialect/Inst.h"
 #include "gcn/Dialect/Liveness.h"
 #include "gcn/Dialect/StageCheck.h"
+#include "gcn/Machine/Chip.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
@@ -54,6 +56,21 @@ LogicalResult StageRunner::runUserPasses(FuncOp func) {
   return success();
 }
 
+/// LLVM selects image instructions, which alone are no pseudo-instructions,
+/// even for a target that has none. A library has functions for all targets, so
+/// outside a kernel that is only a warning.
+static LogicalResult checkImages(FuncOp func) {
+  const Chip &chip = func.getTarget();
+  for (InstOp inst : func.getOps<InstOp>()) {
+    if (inst.getDesc().isPseudo() || chip.hasOpcode(inst.getOpcode()))
+      continue;
+    (func.getKernel() ? inst.emitError() : inst.emitWarning())
+        << "'" << inst->getName() << "' does not exist on " << chip.getName();
+    return failure(func.getKernel());
+  }
+  return success();
+}
+
 LogicalResult StageRunner::run(FuncOp func, bool isFromLLVM,
                                FunctionReport &report) {
   if (options.verify && isFromLLVM && failed(verify(func)))
@@ -71,6 +88,9 @@ LogicalResult StageRunner::run(FuncOp func, bool isFromLLVM,
     return failure();
   if (options.isUnchecked)
     return success();
-  return checkStage(func, /*checkOpcodes=*/options.verify || !isFromLLVM ||
-                              hasPasses);
+  if (!isFromLLVM || hasPasses)
+    return checkStage(func);
+  if (func.getStage() == Stage::Selected && failed(checkImages(func)))
+    return failure();
+  return checkStage(func, /*checkOpcodes=*/options.verify && func.getKernel());
 }

@@ -9,6 +9,7 @@
 #include "llvm/Support/thread.h"
 #include "llvm/Target/TargetMachine.h"
 
+#include <csignal>
 #include <mutex>
 
 using namespace llvm;
@@ -132,6 +133,11 @@ public:
       return;
     install_fatal_error_handler(handleFatalError);
     CrashRecoveryContext::Enable();
+    // After a stack overflow, the handler needs a stack of its own.
+    struct sigaction action;
+    sigaction(SIGSEGV, nullptr, &action);
+    action.sa_flags |= SA_ONSTACK;
+    sigaction(SIGSEGV, &action, nullptr);
   }
   ~HandlerScope() {
     std::lock_guard lock(mutex);
@@ -153,7 +159,12 @@ LogicalResult Workspace::run(std::shared_ptr<Workspace> &workspace,
   constexpr unsigned stackBytes = 256 << 20;
   HandlerScope handlers;
   LogicalResult result = failure();
+  std::vector<char> handlerStack(64 << 10);
   thread(std::optional(stackBytes), [&] {
+    stack_t stack = {};
+    stack.ss_sp = handlerStack.data();
+    stack.ss_size = handlerStack.size();
+    sigaltstack(&stack, nullptr);
     workspace = std::make_shared<Workspace>(inputName, options);
     std::optional<std::string> reason;
     fatalReason = &reason;
@@ -167,7 +178,10 @@ LogicalResult Workspace::run(std::shared_ptr<Workspace> &workspace,
     }
     emitError(
         workspace->current,
-        "the code generator crashed on this input; --verify may show why");
+        workspace->ir || workspace->code
+            ? "the code generator crashed on this input; --verify may show why"
+            : "reading this input crashed; it may be corrupt, or nest too "
+              "deeply");
     // Its state may be too broken to take apart.
     BuryPointer(new std::shared_ptr(workspace));
   }).join();

@@ -102,6 +102,9 @@ int main(int argc, char **argv) {
         sys::fs::equivalent(input, written))
       check(createStringError("'" + written +
                               "' is the input, and would be overwritten"));
+  if (path == report)
+    check(
+        createStringError("'" + path + "' is both the output and the report"));
 
   std::unique_ptr<MemoryBuffer> source = check(readFile(input));
   CompileResult result = compile(*source, options);

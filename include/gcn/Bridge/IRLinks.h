@@ -26,9 +26,12 @@ namespace gcn {
 
 class IRLinks {
 public:
-  /// Takes the table of nodes out of a module that print() wrote, and names
-  /// the globals that have no name.
+  /// Takes the table of nodes out of a module that print() wrote.
   explicit IRLinks(llvm::Module &module);
+
+  /// Code refers to globals by name, so this must precede an import. It names
+  /// the nameless ones as LLVM's emitter would.
+  void nameGlobals();
 
   llvm::Module &getModule() const { return module; }
 
