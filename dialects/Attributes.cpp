@@ -88,6 +88,20 @@ void ChipAttr::print(AsmPrinter &printer) const {
 }
 
 //===----------------------------------------------------------------------===//
+// TargetAttr
+//===----------------------------------------------------------------------===//
+
+LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                 StringRef chip, StringRef features,
+                                 ArrayAttr options) {
+  if (llvm::Error error = Chip::checkFeatures(features))
+    return emitError() << toString(std::move(error));
+  if (options && !llvm::all_of(options, llvm::IsaPred<StringAttr>))
+    return emitError() << "options are strings, such as \"O=2\"";
+  return ChipAttr::verify(emitError, chip, features);
+}
+
+//===----------------------------------------------------------------------===//
 // RegisterSetAttr
 //===----------------------------------------------------------------------===//
 

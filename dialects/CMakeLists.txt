@@ -7,6 +7,7 @@ gcn_add_library(GCNDialect
   InstPrinter.cpp
   InstProperties.cpp
   InstRegistry.cpp
+  KernelOps.cpp
   Legality.cpp
   Liveness.cpp
   Ops.cpp

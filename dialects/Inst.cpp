@@ -217,7 +217,7 @@ static LogicalResult verifyOperand(InstOp inst, unsigned position) {
 }
 
 LogicalResult InstOp::verify() {
-  if (!isa_and_present<FuncOp>((*this)->getParentOp()))
+  if (!isa_and_present<FuncOp, KernelOp>((*this)->getParentOp()))
     return emitOpError("must be inside a gcn.func");
   if (getDesc().isReturn() && (*this)->getNextNode())
     return emitOpError("must be the last op of its block");

@@ -110,9 +110,7 @@ const Chip &FuncOp::getTarget() {
   return (chip ? chip : getParentOp().getChip()).getChip();
 }
 
-/// Ends each block that has no terminator with the gcn.goto that its branches
-/// imply, and turns the blocks that branches name into successor numbers.
-static ParseResult resolveBranches(Region &body, Location loc) {
+ParseResult gcn::resolveBranches(Region &body, Location loc) {
   for (Block &block : body) {
     SmallVector<Operand *> branches;
     SetVector<Block *> targets;
@@ -128,7 +126,8 @@ static ParseResult resolveBranches(Region &body, Location loc) {
     if (!block.mightHaveTerminator()) {
       if (fallsThrough)
         targets.insert(block.getNextNode());
-      OpBuilder builder = OpBuilder::atBlockEnd(&block);
+      OpBuilder builder(loc.getContext());
+      builder.setInsertionPointToEnd(&block);
       GotoOp::create(builder, block.empty() ? loc : block.back().getLoc(),
                      SmallVector<ValueRange>(targets.size()), nullptr,
                      targets.getArrayRef());

@@ -15,6 +15,14 @@ static bool namesFrameObject(InstOp inst) {
   });
 }
 
+static bool copiesLanesToScalar(InstOp inst) {
+  return llvm::is_contained({opcode::COPY, opcode::REG_SEQUENCE},
+                            inst.getOpcode()) &&
+         inst->getNumResults() && !isVector(inst->getResult(0).getType()) &&
+         llvm::any_of(inst->getOperandTypes(),
+                      [](Type type) { return isVector(type); });
+}
+
 static LogicalResult checkInstruction(InstOp inst, const Chip &chip,
                                       Stage stage, bool checkOpcodes) {
   unsigned opcode = inst.getOpcode();
@@ -29,6 +37,9 @@ static LogicalResult checkInstruction(InstOp inst, const Chip &chip,
       llvm::any_of(inst->getOperandTypes(), isScalarHighHalf))
     return inst.emitOpError(
         "reads the high half of an SGPR, which is not a register");
+  if (getMainStage(stage) == Stage::Selected && copiesLanesToScalar(inst))
+    return inst.emitOpError("copies a vector register, but a scalar register "
+                            "holds one value for all lanes");
   if (stage >= Stage::Allocated && namesFrameObject(inst))
     return inst.emitOpError("names a frame object after the frame is lowered");
   if (stage != Stage::Final)

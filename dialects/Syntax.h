@@ -43,6 +43,10 @@ mlir::ParseResult parseUse(mlir::OpAsmParser &parser,
 void printUse(mlir::OpAsmPrinter &printer, mlir::Operation *user,
               mlir::Value value);
 
+/// Ends each block that has no terminator with the gcn.goto that its branches
+/// imply, and turns the blocks that branches name into successor numbers.
+mlir::ParseResult resolveBranches(mlir::Region &body, mlir::Location loc);
+
 /// While it lives, printUse() on this thread knows the order of the blocks.
 class PrintedRegion {
 public:

@@ -6,6 +6,7 @@ gcn_add_library(GCNBridge
   FunctionState.cpp
   Import.cpp
   IRLinks.cpp
+  KernelInputs.cpp
   MachineLiveness.cpp
   MIRFile.cpp
   MIRText.cpp

@@ -5,6 +5,8 @@ set(GCN_DEVICE_LIB_PATH "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode"
 gcn_add_library(GCNDriver
   Backend.cpp
   Compiler.cpp
+  GPUTarget.cpp
+  HandWritten.cpp
   Input.cpp
   Link.cpp
   Lowering.cpp
@@ -12,6 +14,7 @@ gcn_add_library(GCNDriver
   Optimize.cpp
   Options.cpp
   Parallel.cpp
+  Passes.cpp
   Report.cpp
   StageRunner.cpp
   Workspace.cpp

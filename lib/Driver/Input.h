@@ -15,6 +15,10 @@ mlir::LogicalResult readInput(Workspace &workspace,
 /// The same for MLIR text or bytecode, which a null byte must follow.
 mlir::LogicalResult readMLIR(Workspace &workspace, llvm::MemoryBufferRef input);
 
+/// Turns gcn.kernel ops into the workspace's code, at stage `selected`.
+mlir::LogicalResult lowerKernels(Workspace &workspace,
+                                 llvm::ArrayRef<KernelOp> kernels);
+
 } // namespace gcn
 
 #endif // GCN_LIB_DRIVER_INPUT_H

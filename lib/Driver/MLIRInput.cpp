@@ -1,8 +1,10 @@
 //===- MLIRInput.cpp - From upstream dialects to LLVM IR ------------------===//
 
+#include "GPUTarget.h"
 #include "Input.h"
 #include "Lowering.h"
 #include "Optimize.h"
+#include "gcn/Machine/Opcodes.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
@@ -31,10 +33,15 @@ static LogicalResult readTarget(mlir::gpu::GPUModuleOp module,
                                 NamedTarget &target) {
   if (!module.getTargets())
     return success();
+  module.getContext()->loadDialect<mlir::ROCDL::ROCDLDialect>();
   SmallVector<ROCDLTargetAttr> named;
   for (mlir::Attribute attr : module.getTargetsAttr())
     if (auto rocdl = dyn_cast<ROCDLTargetAttr>(attr))
       named.push_back(rocdl);
+    else if (auto own = dyn_cast<TargetAttr>(attr))
+      named.push_back(ROCDLTargetAttr::get(attr.getContext(), /*optLevel=*/2,
+                                           hsaTriple, own.getChip(),
+                                           own.getFeatures()));
   if (named.empty())
     return emitError(module.getLoc(),
                      "this module is for another architecture: ")
@@ -128,10 +135,18 @@ static LogicalResult lowerDeviceCode(Workspace &workspace, mlir::ModuleOp top) {
                  failed(optimize(workspace)));
 }
 
+static bool isDeviceDefinition(Operation *op) {
+  auto function = dyn_cast<mlir::FunctionOpInterface>(op);
+  return op->getParentOfType<mlir::gpu::GPUModuleOp>() &&
+         !(function && function.isExternal());
+}
+
 LogicalResult gcn::readMLIR(Workspace &workspace, MemoryBufferRef input) {
   workspace.context.appendDialectRegistry(getUpstreamDialects());
+  attachTargetInterface(workspace.context);
   // MLIR's generic form has no hook for an op that is not registered yet.
-  if (input.getBuffer().contains("\"gcn.func\""))
+  if (input.getBuffer().contains("\"gcn.func\"") ||
+      input.getBuffer().contains("\"gcn.kernel\""))
     workspace.context.getLoadedDialect<GCNDialect>()->registerAllInstructions();
   SourceMgr sources;
   sources.AddNewSourceBuffer(
@@ -143,14 +158,25 @@ LogicalResult gcn::readMLIR(Workspace &workspace, MemoryBufferRef input) {
     return failure();
 
   SmallVector<gcn::ModuleOp> code;
+  SmallVector<KernelOp> kernels;
   bool hasOtherCode = false;
+  // Beside machine code, a gpu.module declares the kernels for the host.
   top->walk<mlir::WalkOrder::PreOrder>([&](Operation *op) {
     if (auto module = dyn_cast<gcn::ModuleOp>(op))
       code.push_back(module);
-    hasOtherCode |= isa<mlir::gpu::GPUModuleOp>(op);
-    return isa<mlir::ModuleOp>(op) ? mlir::WalkResult::advance()
-                                   : mlir::WalkResult::skip();
+    else if (auto kernel = dyn_cast<KernelOp>(op))
+      kernels.push_back(kernel);
+    else if (isa<mlir::ModuleOp, mlir::gpu::GPUModuleOp>(op))
+      return mlir::WalkResult::advance();
+    else
+      hasOtherCode |= isDeviceDefinition(op);
+    return mlir::WalkResult::skip();
   });
+  if (!kernels.empty() && (hasOtherCode || !code.empty()))
+    return emitError(kernels.front().getLoc(),
+                     "a gcn.kernel cannot be mixed with other device code");
+  if (!kernels.empty())
+    return lowerKernels(workspace, kernels);
   if (code.empty()) {
     LogicalResult result = lowerDeviceCode(workspace, *top);
     top = nullptr;

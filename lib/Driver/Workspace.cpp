@@ -75,12 +75,20 @@ static void quoteLine(raw_ostream &out, StringRef source, unsigned line,
   out.indent(std::clamp<size_t>(column, 1, text.size() + 1) - 1) << '^';
 }
 
+static std::string getCause(mlir::Diagnostic &diagnostic) {
+  if (auto function = dyn_cast<mlir::NameLoc>(diagnostic.getLocation()))
+    return "in '" + function.getName().str() + "': " + diagnostic.str();
+  return diagnostic.str();
+}
+
+mlir::FileLineColLoc Workspace::getPlace(mlir::Diagnostic &diagnostic) const {
+  auto place = diagnostic.getLocation()->findInstanceOf<mlir::FileLineColLoc>();
+  return place ? place : cast<mlir::FileLineColLoc>(file);
+}
+
 void Workspace::print(raw_ostream &out, mlir::Diagnostic &diagnostic) const {
-  mlir::Location loc = diagnostic.getLocation();
   auto input = cast<mlir::FileLineColLoc>(file);
-  auto place = loc->findInstanceOf<mlir::FileLineColLoc>();
-  if (!place)
-    place = input;
+  mlir::FileLineColLoc place = getPlace(diagnostic);
   bool isInInput = place.getFilename() == input.getFilename();
   if (!isInInput)
     out << input.getFilename().getValue() << ": ";
@@ -88,9 +96,7 @@ void Workspace::print(raw_ostream &out, mlir::Diagnostic &diagnostic) const {
   if (place.getLine())
     out << ':' << place.getLine() << ':' << place.getColumn();
   out << ": " << getSpelling(diagnostic.getSeverity()) << ": ";
-  if (auto function = dyn_cast<mlir::NameLoc>(loc))
-    out << "in '" << function.getName().getValue() << "': ";
-  out << diagnostic;
+  out << getCause(diagnostic);
   if (isInInput && place.getLine())
     quoteLine(out, source, place.getLine(), place.getColumn());
 }
@@ -100,9 +106,14 @@ void Workspace::record(mlir::Diagnostic &diagnostic) {
   std::string text;
   raw_string_ostream out(text);
   print(out, diagnostic);
+  size_t notes = text.size();
   for (mlir::Diagnostic &note : diagnostic.getNotes())
     print(out << '\n', note);
-  diagnostics.push_back({diagnostic.getSeverity(), std::move(text)});
+  mlir::FileLineColLoc place = getPlace(diagnostic);
+  diagnostics.push_back({diagnostic.getSeverity(), text,
+                         getCause(diagnostic) + text.substr(notes),
+                         place.getFilename().str(), place.getLine(),
+                         place.getColumn()});
 }
 
 //===----------------------------------------------------------------------===//

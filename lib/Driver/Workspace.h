@@ -59,6 +59,7 @@ public:
 
 private:
   void record(mlir::Diagnostic &diagnostic);
+  mlir::FileLineColLoc getPlace(mlir::Diagnostic &diagnostic) const;
   void print(llvm::raw_ostream &out, mlir::Diagnostic &diagnostic) const;
 
   std::unique_ptr<llvm::TargetMachine> machine;

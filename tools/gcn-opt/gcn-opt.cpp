@@ -1,7 +1,6 @@
 //===- gcn-opt.cpp - mlir-opt with the gcn dialect ------------------------===//
 
-#include "gcn/Dialect/Dialect.h"
-#include "gcn/Passes/Rewrites.h"
+#include "gcn/Driver/Passes.h"
 
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -13,8 +12,8 @@ int main(int argc, char **argv) {
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
   mlir::registerAllPasses();
-  registry.insert<gcn::GCNDialect>();
-  gcn::registerRewritePasses();
+  gcn::registerDialect(registry);
+  gcn::registerPasses();
   return mlir::asMainReturnCode(mlir::MlirOptMain(
       argc, argv, "mlir-opt with the gcn dialect and its passes\n", registry));
 }

@@ -25,6 +25,20 @@ def GCN_ChipAttr : GCN_Attr<"Chip", "chip"> {
   }];
 }
 
+def GCN_TargetAttr : GCN_Attr<"Target", "target"> {
+  let summary = "has `gpu-module-to-binary` compile with this backend";
+  let description = [{
+    `#gcn.target<chip = "gfx942", features = "-xnack", options = ["O=2"]>`.
+    Each option is one of gcnc's, as `name=value`.
+  }];
+  let parameters = (ins StringRefParameter<>:$chip,
+                        StringRefParameter<"", "\"\"">:$features,
+                        OptionalParameter<"mlir::ArrayAttr">:$options);
+  let hasCustomAssemblyFormat = 0;
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
 def GCN_RegisterSetAttr : GCN_Attr<"RegisterSet", "registers"> {
   let summary = "a set of 32-bit registers: `#gcn.registers<s[0:29], vcc_lo>`";
   let parameters = (ins ArrayRefParameter<"PhysReg">:$words);

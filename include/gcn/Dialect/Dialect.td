@@ -53,6 +53,13 @@ def GCN_Stage : I32EnumAttr<"Stage", "a point in the backend", [
   let genSpecializedAttr = 0;
 }
 
+def GCN_Axis : I32EnumAttr<"Axis", "a dimension of the grid", [
+    I32EnumAttrCase<"X", 0, "x">,
+    I32EnumAttrCase<"Y", 1, "y">,
+    I32EnumAttrCase<"Z", 2, "z">]> {
+  let cppNamespace = "::gcn";
+}
+
 def GCN_RefKind : I32EnumAttr<"RefKind", "what an operand refers to", [
     I32EnumAttrCase<"Global", 0, "global">,
     I32EnumAttrCase<"Extern", 1, "extern">,

@@ -62,7 +62,49 @@ def GCN_FuncOp : GCN_Op<"func", [IsolatedFromAbove, Symbol,
   }];
 }
 
-def GCN_LabelOp : GCN_Op<"label", [HasParent<"FuncOp">]> {
+def GCN_KernelOp : GCN_Op<"kernel", [IsolatedFromAbove, Symbol]> {
+  let summary = "a kernel written by hand";
+  let description = [{
+    The body is code at stage `selected`, and the arguments are what the host
+    passes. The driver turns it into a `gcn.func`, and works out the rest.
+
+    - An argument of 64 bits is a pointer to global memory, unless it is marked
+      `by_value`.
+    - `threads` is the largest workgroup that may run it; 1024 if left out.
+    - `lds` bytes of LDS, from address 0, are the kernel's.
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, DenseBoolArrayAttr:$by_value,
+                       OptionalAttr<I32Attr>:$threads,
+                       OptionalAttr<I32Attr>:$lds);
+  let regions = (region MinSizedRegion<1>:$body);
+}
+
+class GCN_InputOp<string mnemonic>
+    : GCN_Op<mnemonic, [Pure, HasParent<"KernelOp">]> {
+  let results = (outs GCN_RegType:$result);
+  let hasCustomAssemblyFormat = 0;
+}
+
+def GCN_WorkItemIdOp : GCN_InputOp<"workitem_id"> {
+  let summary = "the position of each lane's thread in its workgroup";
+  let arguments = (ins GCN_Axis:$axis);
+  let assemblyFormat = "$axis attr-dict `:` qualified(type($result))";
+}
+
+def GCN_WorkgroupIdOp : GCN_InputOp<"workgroup_id"> {
+  let summary = "the position of the workgroup in the grid";
+  let arguments = (ins GCN_Axis:$axis);
+  let assemblyFormat = "$axis attr-dict `:` qualified(type($result))";
+}
+
+def GCN_DispatchPtrOp : GCN_InputOp<"dispatch_ptr"> {
+  let summary = "the address of the HSA dispatch packet";
+  let assemblyFormat = "attr-dict `:` qualified(type($result))";
+}
+
+def GCN_InCode : ParentOneOf<["FuncOp", "KernelOp"]>;
+
+def GCN_LabelOp : GCN_Op<"label", [GCN_InCode]> {
   let summary = "facts about the block that it starts";
   let description = [{
     `source` is the index of the block in the LLVM function, and `alignment` is
@@ -76,7 +118,7 @@ def GCN_LabelOp : GCN_Op<"label", [HasParent<"FuncOp">]> {
   }];
 }
 
-def GCN_GotoOp : GCN_Op<"goto", [Terminator, HasParent<"FuncOp">,
+def GCN_GotoOp : GCN_Op<"goto", [Terminator, GCN_InCode,
     DeclareOpInterfaceMethods<BranchOpInterface, ["areTypesCompatible"]>]> {
   let summary = "the edges out of a block";
   let description = [{

@@ -25,6 +25,10 @@ struct Diagnostic {
   mlir::DiagnosticSeverity severity;
   /// `file:line:column: error: cause`, and any notes on further lines.
   std::string text;
+  /// The same in parts: the cause with its notes, and its place. The line is 0
+  /// for a whole file.
+  std::string message, file;
+  unsigned line = 0, column = 0;
 };
 
 struct CompileResult {

@@ -1,0 +1,297 @@
+//===- KernelInputs.cpp - What a kernel finds in its registers ------------===//
+
+#include "gcn/Bridge/KernelInputs.h"
+#include "gcn/Bridge/FunctionInfo.h"
+#include "gcn/Dialect/InstBuilder.h"
+#include "gcn/Machine/Chip.h"
+
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/CodeGen/Analysis.h"
+#include "llvm/CodeGen/FunctionLoweringInfo.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/SelectionDAG.h"
+#include "llvm/CodeGen/TargetLowering.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace gcn;
+
+namespace {
+struct InputNames {
+  /// After `amdgpu-no-` in a function attribute, and in `argumentInfo`.
+  StringLiteral attribute, key;
+};
+} // namespace
+
+/// By KernelInput.
+static constexpr InputNames inputNames[] = {
+    {"workitem-id-x", "workItemIDX"},
+    {"workitem-id-y", "workItemIDY"},
+    {"workitem-id-z", "workItemIDZ"},
+    {"workgroup-id-x", "workGroupIDX"},
+    {"workgroup-id-y", "workGroupIDY"},
+    {"workgroup-id-z", "workGroupIDZ"},
+    {"", "kernargSegmentPtr"},
+    {"implicitarg-ptr", "kernargSegmentPtr"},
+    {"dispatch-ptr", "dispatchPtr"},
+    {"queue-ptr", "queuePtr"},
+    {"dispatch-id", "dispatchID"}};
+
+static const InputNames &getNames(KernelInput input) {
+  return inputNames[to_underlying(input)];
+}
+
+static bool isDeclined(const Function &kernel, StringRef attribute) {
+  return kernel.hasFnAttribute(("amdgpu-no-" + attribute).str());
+}
+
+void gcn::requestInputs(Function &kernel, ArrayRef<KernelInput> inputs) {
+  AttrBuilder declined(kernel.getContext());
+  for (const InputNames &names : inputNames)
+    if (!names.attribute.empty())
+      declined.addAttribute(("amdgpu-no-" + names.attribute).str());
+  for (StringRef name : {"cluster-id-x", "cluster-id-y", "cluster-id-z",
+                         "completion-action", "default-queue", "heap-ptr",
+                         "hostcall-ptr", "lds-kernel-id", "multigrid-sync-arg"})
+    declined.addAttribute(("amdgpu-no-" + name).str());
+  kernel.addFnAttrs(declined);
+  for (KernelInput input : inputs)
+    kernel.removeFnAttr(("amdgpu-no-" + getNames(input).attribute).str());
+}
+
+//===----------------------------------------------------------------------===//
+// The function info
+//===----------------------------------------------------------------------===//
+
+/// The registers that the selector would split the arguments into.
+static SmallVector<ISD::InputArg> splitArguments(const Function &kernel,
+                                                 const TargetLowering &target) {
+  SmallVector<ISD::InputArg> parts;
+  LLVMContext &context = kernel.getContext();
+  for (const Argument &argument : kernel.args()) {
+    SmallVector<EVT> values;
+    ComputeValueVTs(target, kernel.getDataLayout(), argument.getType(), values);
+    ISD::ArgFlagsTy flags;
+    if (argument.hasInRegAttr())
+      flags.setInReg();
+    if (argument.hasByRefAttr())
+      flags.setByRef();
+    for (EVT value : values) {
+      CallingConv::ID convention = kernel.getCallingConv();
+      parts.append(
+          target.getNumRegistersForCallingConv(context, convention, value),
+          ISD::InputArg(
+              flags,
+              target.getRegisterTypeForCallingConv(context, convention, value),
+              value, argument.getType(), /*Used=*/true, argument.getArgNo(),
+              /*PartOffset=*/0));
+    }
+  }
+  return parts;
+}
+
+/// Leaves the inputs as live-ins of the function, and drops the nodes.
+static void lowerArguments(MachineFunction &function) {
+  const Function &kernel = function.getFunction();
+  const TargetLowering &target = *function.getSubtarget().getTargetLowering();
+  OptimizationRemarkEmitter remarks(&kernel, nullptr);
+  MachineModuleInfo module(&function.getTarget());
+  FunctionLoweringInfo values;
+  values.Fn = &kernel;
+  values.MF = &function;
+  values.TLI = &target;
+  values.RegInfo = &function.getRegInfo();
+  SelectionDAG graph(function.getTarget(), function.getTarget().getOptLevel());
+  graph.init(function, remarks, nullptr, nullptr, nullptr, nullptr, nullptr,
+             module, nullptr);
+  graph.setFunctionLoweringInfo(&values);
+  SmallVector<SDValue> lowered;
+  target.LowerFormalArguments(graph.getEntryNode(), kernel.getCallingConv(),
+                              /*isVarArg=*/false,
+                              splitArguments(kernel, target), SDLoc(), graph,
+                              lowered);
+}
+
+KernelInputs::KernelInputs(MachineFunction &function,
+                           mlir::MLIRContext &context)
+    : kernel(function.getFunction()) {
+  MachineBasicBlock *entry =
+      function.CreateMachineBasicBlock(&kernel.getEntryBlock());
+  function.push_back(entry);
+  lowerArguments(function);
+  for (auto [input, copy] : function.getRegInfo().liveins())
+    entry->addLiveIn(input);
+  entry->sortUniqueLiveIns();
+  function.getSubtarget().getTargetLowering()->finalizeLowering(function);
+
+  mlir::DictionaryAttr info = importFunctionInfo(function, &context);
+  places = info.getAs<mlir::DictionaryAttr>("argumentInfo");
+  if (auto count = info.getAs<mlir::IntegerAttr>("numKernargPreloadSGPRs"))
+    preloadedWords = count.getInt();
+
+  const DataLayout &layout = kernel.getDataLayout();
+  uint64_t end = 0;
+  bool isHidden = false;
+  for (const Argument &argument : kernel.args()) {
+    // Hidden arguments that are preloaded come last in the signature.
+    if (argument.hasAttribute("amdgpu-hidden-argument") &&
+        !std::exchange(isHidden, true))
+      end = alignTo(end, 8);
+    Type *byRef = argument.getParamByRefType();
+    Type *type = byRef ? byRef : argument.getType();
+    offsets.push_back(alignTo(
+        end, layout.getValueOrABITypeAlignment(
+                 byRef ? argument.getParamAlign() : std::nullopt, type)));
+    end = offsets.back() + layout.getTypeAllocSize(type);
+    if (!isHidden)
+      explicitBytes = end;
+  }
+}
+
+KernelInputs::Place KernelInputs::find(StringRef name) const {
+  auto entry = places ? places.getAs<mlir::DictionaryAttr>(name) : nullptr;
+  if (!entry)
+    return {};
+  // Such as `$sgpr4_sgpr5`.
+  StringRef spelling = entry.getAs<mlir::StringAttr>("reg").getValue();
+  unsigned first = 0;
+  spelling.drop_front(strlen("$sgpr")).split('_').first.getAsInteger(10, first);
+  Place place{PhysReg::get(
+      Span::ofWords(spelling.starts_with("$v") ? Bank::VGPR : Bank::SGPR, first,
+                    spelling.count('_') + 1))};
+  if (auto mask = entry.getAs<mlir::IntegerAttr>("mask"))
+    place.mask = mask.getInt();
+  return place;
+}
+
+PhysReg KernelInputs::findPreloaded(unsigned offset) const {
+  if (offset / 4 >= preloadedWords)
+    return {};
+  unsigned first = find("firstKernArgPreloadReg").reg.getSpan().getFirstWord();
+  return PhysReg::get(Span::ofWords(Bank::SGPR, first + offset / 4, 1));
+}
+
+//===----------------------------------------------------------------------===//
+// Reading the inputs
+//===----------------------------------------------------------------------===//
+
+class KernelInputs::Reader {
+public:
+  Reader(mlir::OpBuilder &builder, mlir::Location loc, FuncOp func)
+      : chip(func.getTarget()), builder(builder), loc(loc), func(func) {}
+
+  mlir::Value build(StringRef regClass, unsigned opcode, ArrayRef<Input> inputs) {
+    auto type = RegType::get(builder.getContext(), RegClass::parse(regClass));
+    return buildInst(builder, loc, opcode, type, inputs)
+        ->getResult(0);
+  }
+  mlir::Value scalar(unsigned opcode, ArrayRef<Input> inputs) {
+    return build("sreg_32", opcode, inputs);
+  }
+  mlir::Value getBits(mlir::Value word, int first, int count) {
+    return scalar(opcode::S_BFE_U32, {word, count << 16 | first});
+  }
+  mlir::Value compare(unsigned opcode, ArrayRef<Input> inputs) {
+    auto type = RegType::get(builder.getContext(), PhysReg::scc());
+    return buildInst(builder, loc, opcode, type, inputs)->getResult(0);
+  }
+
+  mlir::Value copy(PhysReg reg) {
+    StringRef regClass = reg.isVector()        ? "vgpr_32"
+                         : reg.getBits() == 64 ? "sreg_64"
+                                               : "sreg_32";
+    for (mlir::Value argument : func.getBody().getArguments())
+      if (getPhysReg(argument) == reg)
+        return build(regClass, opcode::COPY, {argument});
+    // The trap temporaries are never values.
+    return build(regClass, opcode::COPY, {reg});
+  }
+
+  mlir::Value addOffset(mlir::Value address, int bytes) {
+    mlir::MLIRContext *context = builder.getContext();
+    RegClass pair = getRegClass(address.getType());
+    SubReg low = SubReg::get(0, 2), high = SubReg::get(2, 2);
+    auto view = [&](SubReg part) -> mlir::Value {
+      return SubOp::create(builder, loc, SubType::get(context, pair, part),
+                           address);
+    };
+    InstOp sum = buildInst(builder, loc, opcode::S_ADD_U32,
+                           {RegType::get(context, RegClass::parse("sreg_32")),
+                            RegType::get(context, PhysReg::scc())},
+                           {view(low), bytes});
+    mlir::Value carried =
+        scalar(opcode::S_ADDC_U32, {view(high), 0, sum->getResult(1)});
+    return build("sreg_64", opcode::REG_SEQUENCE,
+                 {sum->getResult(0), low, carried, high});
+  }
+
+  const Chip &chip;
+
+private:
+  mlir::OpBuilder &builder;
+  mlir::Location loc;
+  FuncOp func;
+};
+
+/// With architected SGPRs, ttmp9 holds x, and the halves of ttmp7 y and z.
+mlir::Value KernelInputs::readWorkgroupId(Reader &reader, unsigned axis) const {
+  mlir::Value id = reader.copy(PhysReg::parse(axis ? "ttmp7" : "ttmp9"));
+  if (axis)
+    id = reader.getBits(id, 16 * (axis - 1), 16);
+  StringRef cluster =
+      kernel.getFnAttribute("amdgpu-cluster-dims").getValueAsString();
+  if (!reader.chip.hasFeature("clusters") || cluster == "0,0,0")
+    return id;
+
+  // In a launch with clusters, that is the cluster's id. Then ttmp6 has the
+  // position within the cluster and the last position, in 4-bit fields.
+  mlir::Value fields = reader.copy(PhysReg::parse("ttmp6"));
+  mlir::Value size = reader.scalar(
+      opcode::S_ADD_I32, {reader.getBits(fields, 12 + 4 * axis, 4), 1});
+  mlir::Value inGrid = reader.scalar(
+      opcode::S_ADD_I32, {reader.scalar(opcode::S_MUL_I32, {id, size}),
+                          reader.getBits(fields, 4 * axis, 4)});
+  // Bits 6 to 9 of IB_STS2 are zero in a launch without.
+  constexpr int clusterField = 28 | 6 << 6 | (4 - 1) << 11;
+  mlir::Value state = reader.scalar(opcode::S_GETREG_B32_const, {clusterField});
+  return reader.scalar(
+      opcode::S_CSELECT_B32,
+      {id, inGrid, reader.compare(opcode::S_CMP_EQ_U32, {state, 0})});
+}
+
+static bool isOneThreadWide(const Function &kernel, unsigned axis) {
+  MDNode *sizes = kernel.getMetadata("reqd_work_group_size");
+  return sizes && axis < sizes->getNumOperands() &&
+         mdconst::extract<ConstantInt>(sizes->getOperand(axis))->isOne();
+}
+
+mlir::Value KernelInputs::read(mlir::OpBuilder &builder, mlir::Location loc,
+                               FuncOp func, KernelInput input) const {
+  Reader reader(builder, loc, func);
+  unsigned axis = to_underlying(input) % 3;
+  bool isWorkItem = input <= KernelInput::WorkItemZ;
+  if (isWorkItem && isOneThreadWide(kernel, axis))
+    return reader.build("vgpr_32", opcode::V_MOV_B32_e32, {0});
+  // A kernel gets both ids along x whatever its attributes say.
+  if (input != KernelInput::WorkItemX && input != KernelInput::WorkgroupX &&
+      isDeclined(kernel, getNames(input).attribute))
+    return nullptr;
+  if (!isWorkItem && input <= KernelInput::WorkgroupZ &&
+      reader.chip.hasFeature("architected-sgprs"))
+    return readWorkgroupId(reader, axis);
+
+  Place place = find(getNames(input).key);
+  if (!place.reg)
+    return nullptr;
+  mlir::Value value = reader.copy(place.reg);
+  if (input == KernelInput::HiddenArguments)
+    return reader.addOffset(value, alignTo(explicitBytes, 8));
+  if (place.mask == ~0u)
+    return value;
+  return reader.build("vgpr_32", opcode::V_BFE_U32_e64,
+                      {value, countr_zero(place.mask), popcount(place.mask)});
+}
