@@ -44,11 +44,30 @@ static Expected<ElfFile> openElf(StringRef bytes) {
   return elf;
 }
 
+static Error allocateImage(ElfFile::Elf_Phdr_Range headers, Kernel &kernel) {
+  uint64_t size = 1;
+  for (const ElfFile::Elf_Phdr &header : headers) {
+    if (header.p_type != ELF::PT_LOAD)
+      continue;
+    if (header.p_vaddr > maxImageSize || header.p_filesz > header.p_memsz ||
+        header.p_memsz > maxImageSize - header.p_vaddr)
+      return createStringError("a segment is malformed or lies beyond 1 GiB");
+    size = std::max(size, header.p_vaddr + header.p_memsz);
+  }
+  kernel.imageStorage.reset(calloc(size, 1));
+  if (!kernel.imageStorage)
+    return createStringError("there is no memory for the object's segments");
+  kernel.image = {static_cast<uint8_t *>(kernel.imageStorage.get()), size};
+  return Error::success();
+}
+
 /// Copies the loadable segments, and returns the metadata note.
 static Expected<StringRef> loadSegments(const ElfFile &elf, Kernel &kernel) {
   auto headers = elf.program_headers();
   if (!headers)
     return headers.takeError();
+  if (Error error = allocateImage(*headers, kernel))
+    return error;
   StringRef metadata;
   for (const ElfFile::Elf_Phdr &header : *headers) {
     if (header.p_type != ELF::PT_NOTE && header.p_type != ELF::PT_LOAD)
@@ -65,13 +84,8 @@ static Expected<StringRef> loadSegments(const ElfFile &elf, Kernel &kernel) {
         return error;
       continue;
     }
-    if (header.p_vaddr > maxImageSize || header.p_filesz > header.p_memsz ||
-        header.p_memsz > maxImageSize - header.p_vaddr)
-      return createStringError("a segment is malformed or lies beyond 1 GiB");
-    uint64_t end = header.p_vaddr + header.p_memsz;
-    kernel.image.resize(std::max<uint64_t>(kernel.image.size(), end));
     copy(*contents, kernel.image.begin() + header.p_vaddr);
-    kernel.segments.push_back({header.p_vaddr, end,
+    kernel.segments.push_back({header.p_vaddr, header.p_vaddr + header.p_memsz,
                                (header.p_flags & ELF::PF_W) != 0,
                                (header.p_flags & ELF::PF_X) != 0});
   }

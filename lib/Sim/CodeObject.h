@@ -6,9 +6,11 @@
 #include "Chip.h"
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/AMDHSAKernelDescriptor.h"
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,7 +36,9 @@ struct Parameter {
 /// A relocated code object, and what it says of one of its kernels.
 struct Kernel {
   Chip chip;
-  std::vector<uint8_t> image;
+  llvm::MutableArrayRef<uint8_t> image;
+  /// From calloc, so that pages which the kernel never touches cost nothing.
+  std::unique_ptr<void, llvm::FreeDeleter> imageStorage;
   std::vector<Segment> segments;
   llvm::amdhsa::kernel_descriptor_t descriptor;
   /// Addresses in the image.

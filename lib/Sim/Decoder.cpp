@@ -58,8 +58,8 @@ const sim::Instruction *Decoder::find(uint64_t address,
   std::unique_ptr<Instruction> &entry = instructions[{address, offsets}];
   if (!entry) {
     entry = std::make_unique<Instruction>();
-    decode(ArrayRef(kernel.image).slice(address, segment->end - address),
-           offsets, *entry);
+    decode(kernel.image.slice(address, segment->end - address), offsets,
+           *entry);
   }
   if (uint64_t word = (address - codeBegin) / 4; word < lastUsed.size())
     lastUsed[word] = {entry.get(), offsets};
