@@ -54,7 +54,8 @@ Expected<const Chip &> Chip::get(StringRef name, StringRef features) {
   erase_if(settings, std::not_fn(isKnownSetting));
   std::unique_ptr<Chip> chip(
       new Chip(createSubtarget(name, join(settings, ","))));
-  if (chip->lanes == 32 && chip->generation < 10)
+  // LLVM drops that setting without a word.
+  if (chip->generation < 10 && is_contained(settings, "+wavefrontsize32"))
     return createStringError(name + " has no 32-lane waves");
   return *(chips[key] = std::move(chip));
 }

@@ -99,7 +99,7 @@ private:
                            word);
       word = buildCopy(rewriter, loc, wordType, word);
     }
-    if (chip.getEncoding(opcode::S_PACK_HH_B32_B16))
+    if (chip.hasOpcode(opcode::S_PACK_HH_B32_B16))
       return buildInst(rewriter, loc, opcode::S_PACK_HH_B32_B16, wordType,
                        {word, word})
           ->getResult(0);
