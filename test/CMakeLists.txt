@@ -6,6 +6,11 @@ endif()
 
 add_subdirectory(Sim)
 
+find_package(GTest)
+if(GTest_FOUND)
+  add_subdirectory(Unit)
+endif()
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 get_property(test_depends GLOBAL PROPERTY GCN_TEST_DEPENDS)
 add_custom_target(check-gcn

@@ -1,7 +1,8 @@
 ; Direct, nested, tail and indirect calls, with arguments on the stack.
 
 ; RUN: gcnc %s %llvm-route --mcpu=gfx1100 --verify -o - | %run-kernel | FileCheck %s
-; RUN: %round-trip %s %llvm-route --mcpu=gfx1100
+; RUN: %round-trip %s %llvm-route --mcpu=gfx1100 --stages=selected,allocated_early,final
+; RUN: %round-trip %s %llvm-route --mcpu=gfx1100 --stages=allocated --forms=mir
 
 ; Lane i: 3x + 1 + (x + 39) + (x * x if i is odd, else x + 1), where x = 100 + i.
 ; CHECK: out: 541 10645 551 11061

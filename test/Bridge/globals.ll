@@ -1,7 +1,8 @@
 ; A constant table, a variable, a pointer to one, and LDS that a callee shares with its kernel.
 
 ; RUN: gcnc %s %llvm-route --mcpu=gfx942 --verify -o - | %run-kernel | FileCheck %s
-; RUN: %round-trip %s %llvm-route --mcpu=gfx942
+; RUN: %round-trip %s %llvm-route --mcpu=gfx942 --stages=selected,allocated_early,final
+; RUN: %round-trip %s --isel=llvm-global --regalloc=llvm --mcpu=gfx942 --stages=banked --forms=text,mir
 
 ; Lane i: in[i ^ 1] + table[i % 4] + 5000.
 ; CHECK: out: 5111 5120 5133 5142 5115

@@ -1,7 +1,7 @@
 ; Inline assembly with tied, early-clobber, fixed and immediate operands, and clobbers.
 
 ; RUN: gcnc %s %llvm-route --mcpu=gfx1250 --verify -o - | %run-kernel | FileCheck %s
-; RUN: %round-trip %s %llvm-route --mcpu=gfx1250
+; RUN: %round-trip %s %llvm-route --mcpu=gfx1250 --stages=selected,allocated_early,final
 
 ; Lane i: (x + 7) * 2 + x + 9, where x = 100 + i.
 ; CHECK: out: 323 326 329
