@@ -1,4 +1,22 @@
 gcn_add_library(GCNPasses
+  Allocate/Allocate.cpp
+  Allocate/Assign.cpp
+  Allocate/Builder.cpp
+  Allocate/Coalesce.cpp
+  Allocate/Components.cpp
+  Allocate/ControlFlow.cpp
+  Allocate/Emit.cpp
+  Allocate/Finish.cpp
+  Allocate/Liveness.cpp
+  Allocate/Passes.cpp
+  Allocate/Pressure.cpp
+  Allocate/Program.cpp
+  Allocate/Simplify.cpp
+  Allocate/Spill.cpp
+  Schedule/Graph.cpp
+  Schedule/LatencyOrder.cpp
+  Schedule/PressureOrder.cpp
+  Schedule/Scheduler.cpp
   Rewrites/BitOrigin.cpp
   Rewrites/CopyForward.cpp
   Rewrites/EarlyClobber.cpp

@@ -278,6 +278,36 @@ static std::optional<std::string> exportFrame(const Frame &frame,
   return std::nullopt;
 }
 
+static void setProperties(FuncOp func, MachineFunction &function) {
+  MachineFunctionProperties &properties = function.getProperties();
+  if (func.getStage() == Stage::Banked)
+    properties.setLegalized().setRegBankSelected();
+  if (func.isAllocated())
+    properties.resetIsSSA()
+        .setNoPHIs()
+        .setNoVRegs()
+        .setTiedOpsRewritten()
+        .setTracksDebugUserValues();
+}
+
+LogicalResult gcn::updateState(FuncOp func, MachineFunction &function,
+                               IRLinks &links) {
+  MachineFrameInfo &info = function.getFrameInfo();
+  Frame frame;
+  if (FieldReader::read(func.getFrameAttr(), frame))
+    return emitError(func.getLoc(), "cannot read the frame");
+  for (const FrameObject &object :
+       drop_begin(frame.objects, info.getObjectIndexEnd()))
+    exportObject(object, /*isFixed=*/false, info, /*alloca=*/nullptr);
+  HiddenInfo hidden;
+  if (FieldReader::read(func.getAbiAttr().getAs<mlir::DictionaryAttr>("hidden"),
+                        hidden))
+    return emitError(func.getLoc(), "cannot read the abi");
+  hidden.applyTo(function);
+  setProperties(func, function);
+  return success();
+}
+
 LogicalResult gcn::restoreState(FuncOp func, MachineFunction &function,
                                 IRLinks &links) {
   links.enter(function.getFunction());
@@ -301,14 +331,6 @@ LogicalResult gcn::restoreState(FuncOp func, MachineFunction &function,
       if (word && !registers.isReserved(word.getId()))
         registers.reserveReg(word.getId(), registers.getTargetRegisterInfo());
 
-  MachineFunctionProperties &properties = function.getProperties();
-  if (func.getStage() == Stage::Banked)
-    properties.setLegalized().setRegBankSelected();
-  if (func.isAllocated())
-    properties.resetIsSSA()
-        .setNoPHIs()
-        .setNoVRegs()
-        .setTiedOpsRewritten()
-        .setTracksDebugUserValues();
+  setProperties(func, function);
   return success();
 }

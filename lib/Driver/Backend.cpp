@@ -6,6 +6,7 @@
 #include "gcn/Dialect/Inst.h"
 #include "gcn/Machine/Chip.h"
 
+#include "mlir/IR/Verifier.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -22,6 +23,10 @@ using namespace gcn;
 
 static bool isKernel(const Function &function) {
   return function.getCallingConv() == CallingConv::AMDGPU_KERNEL;
+}
+
+static bool triesNativeAllocator(const CompileOptions &options) {
+  return options.regalloc != Allocator::LLVM;
 }
 
 Backend::Backend(Workspace &workspace)
@@ -182,14 +187,18 @@ static bool mayWriteMode(const MachineInstr &instr) {
          instr.getOpcode() == opcode::S_SETREG_IMM32_B32_mode;
 }
 
-bool Backend::hasWork(const MachineFunction &function, Stage stage) const {
+bool Backend::hasWork(const MachineFunction &function, Stage stage,
+                      const Progress &progress) const {
   if (stage == stop || stages.hasUserPasses(stage))
     return true;
   switch (stage) {
   case Stage::SelectedLate:
-    return hasInstruction(function, readsScalarHighHalf);
+    return triesNativeAllocator(options) ||
+           hasInstruction(function, readsScalarHighHalf);
   case Stage::AllocatedEarly:
     return false;
+  case Stage::Allocated:
+    return !progress.wasRewrittenEarly;
   case Stage::Final:
     return cantFail(Chip::get(workspace.target.chip))
                .dropsVGPRMSBAfterSetreg() &&
@@ -230,12 +239,66 @@ LogicalResult Backend::checkCalls(FuncOp func) {
   return success();
 }
 
+static std::vector<SpillReport> describeSpills(ArrayRef<Spill> spills) {
+  std::map<std::tuple<StringRef, unsigned, StringRef>, SpillReport> byLine;
+  for (const Spill &spill : spills) {
+    auto place = spill.location->findInstanceOf<mlir::FileLineColLoc>();
+    StringRef file = place ? place.getFilename().getValue() : "";
+    unsigned line = place ? place.getLine() : 0;
+    SpillReport &sum =
+        byLine
+            .try_emplace({file, line, spill.home},
+                         SpillReport{file.str(), line, spill.home.str()})
+            .first->second;
+    sum.bytes += spill.bytes;
+    sum.stores += spill.stores;
+    sum.reloads += spill.reloads;
+  }
+  auto sums = make_second_range(byLine);
+  return {sums.begin(), sums.end()};
+}
+
+/// Leaves the function as it is where LLVM's allocator is to have it.
+LogicalResult Backend::allocate(MachineFunction &function, FuncOp func,
+                                FunctionReport &report) {
+  // LLVM's optimisations would lose the attributes that hold the demands.
+  bool hasDemands = hasAllocationDemands(func);
+  if (hasDemands && options.regalloc == Allocator::LLVM)
+    return emitError(func.getLoc(), "LLVM's allocator cannot meet the pins and "
+                                    "budgets of this function");
+  if (!hasDemands && (func.getStage() != Stage::SelectedLate ||
+                      !triesNativeAllocator(options)))
+    return success();
+
+  if (!func.getAbi())
+    recordState(function, func, links);
+  AllocationLog log;
+  if (succeeded(allocateRegisters(func, options.allocation, log))) {
+    report.regalloc = "native";
+    report.spills = describeSpills(log.spills);
+    return options.verify ? verify(func) : success();
+  }
+  if (!log.obstacle)
+    return failure();
+  if (hasDemands || options.allocation.hasDemands() ||
+      options.regalloc == Allocator::Native)
+    return log.obstacle->emitOpError("cannot be allocated natively: ")
+           << log.reason;
+  report.regallocReason =
+      (log.obstacle->getName().getStringRef() + ": " + log.reason).str();
+  return success();
+}
+
 mlir::FailureOr<PipelineHooks::Next>
 Backend::cross(MachineFunction &function, Stage stage, Progress &progress) {
   FuncOp func = std::exchange(progress.held, nullptr);
   bool isAdopted = std::exchange(progress.isAdopted, false);
   bool isForeign = isAdopted && !progress.isFinished;
+  bool isNative = func && !isAdopted;
+  progress.wasRewrittenEarly |= func && stage == Stage::AllocatedEarly;
   if (isAdopted && failed(restoreState(func, function, links)))
+    return failure();
+  if (isNative && failed(updateState(func, function, links)))
     return failure();
   if (!func && !(func = importFunction(function, stage, *workspace.code, links,
                                        workspace.current)))
@@ -246,7 +309,15 @@ Backend::cross(MachineFunction &function, Stage stage, Progress &progress) {
   if (isForeign && func.isAllocated() && failed(checkCalls(func)))
     return failure();
 
-  bool stopsHere = stage == stop;
+  // The native allocator's code is at stage allocated before its frame is.
+  bool stopsHere = stage == stop || (isNative && getMainStage(stage) == stop);
+  if (!stopsHere && !progress.hasStopped &&
+      getMainStage(stage) == Stage::Selected) {
+    if (failed(allocate(function, func, progress.report)))
+      return failure();
+    if (func.isAllocated())
+      return progress.held = func, Next::Skip;
+  }
   if (stopsHere) {
     progress.hasStopped = true;
     if (!isAdopted)
@@ -276,7 +347,7 @@ PipelineHooks::Next Backend::visit(MachineFunction &function, Stage stage) {
     return Next::Skip;
   if (stage >= Stage::AllocatedEarly && progress.report.regalloc == "none")
     progress.report.regalloc = "llvm";
-  if (!progress.held && !hasWork(function, stage))
+  if (!progress.held && !hasWork(function, stage, progress))
     return Next::Run;
 
   mlir::FailureOr<Next> next = cross(function, stage, progress);

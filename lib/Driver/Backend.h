@@ -44,6 +44,9 @@ private:
     /// Whether `held` came from outside, with its frame and function info.
     bool isAdopted = false;
     bool isFinished = false, hasStopped = false, isSeen = false;
+    /// Whether the rewrites of stage allocated ran before the frame was
+    /// lowered.
+    bool wasRewrittenEarly = false;
     FunctionReport report;
   };
 
@@ -54,7 +57,10 @@ private:
   void visitSymbols(llvm::MCContext &symbols) override;
 
   mlir::LogicalResult runSlice(const PipelineSlice &slice);
-  bool hasWork(const llvm::MachineFunction &function, Stage stage) const;
+  bool hasWork(const llvm::MachineFunction &function, Stage stage,
+               const Progress &progress) const;
+  mlir::LogicalResult allocate(llvm::MachineFunction &function, FuncOp func,
+                               FunctionReport &report);
   mlir::FailureOr<Next> cross(llvm::MachineFunction &function, Stage stage,
                               Progress &progress);
   mlir::LogicalResult checkCalls(FuncOp func);

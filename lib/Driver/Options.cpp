@@ -60,7 +60,7 @@ struct Setting {
 };
 } // namespace
 
-static constexpr unsigned maxJobs = 1024;
+static constexpr unsigned maxJobs = 1024, maxRegisters = 1024, maxWaves = 20;
 
 Error CompileOptions::set(StringRef name, StringRef value) {
   Setting setting{name, value};
@@ -78,6 +78,16 @@ Error CompileOptions::set(StringRef name, StringRef value) {
     return setting.readStage(stopAt);
   if (name == "start-at")
     return setting.readStage(startAt);
+  if (name == "max-sgprs")
+    return setting.readNumber(allocation.maxSGPRs, maxRegisters);
+  if (name == "max-vgprs")
+    return setting.readNumber(allocation.maxVGPRs, maxRegisters);
+  if (name == "waves")
+    return setting.readNumber(allocation.waves, maxWaves);
+  if (name == "no-spill")
+    return setting.readSwitch(allocation.forbidsSpills);
+  if (name == "keep-order")
+    return setting.readSwitch(allocation.keepsOrder);
   if (name == "verify")
     return setting.readSwitch(verify);
   if (name == "unchecked")
@@ -129,8 +139,9 @@ Error CompileOptions::check() const {
   if (isel == Selector::Native)
     return createStringError(
         "this release has no native selector; use --isel=llvm");
-  if (regalloc == Allocator::Native)
+  if (regalloc == Allocator::LLVM && allocation.hasDemands())
     return createStringError(
-        "this release has no native allocator; use --regalloc=llvm");
+        "only the native allocator takes --max-sgprs, --max-vgprs, --waves, "
+        "--no-spill and --keep-order");
   return Error::success();
 }

@@ -245,6 +245,7 @@ std::unique_ptr<Pass> gcn::createCompilePass(CompileOptions options) {
 
 void gcn::registerPasses() {
   registerRewritePasses();
+  registerAllocationPasses();
   PassRegistration<AttachTargetPass>();
   PassRegistration<CompilePass>();
   PassRegistration<StagePass<Stage::Banked>>();

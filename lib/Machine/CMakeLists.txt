@@ -18,6 +18,7 @@ gcn_add_library(GCNMachine
   Instructions.cpp
   Occupancy.cpp
   Opcodes.cpp
+  Placement.cpp
   Registers.cpp
   Shape.cpp
   Timing.cpp

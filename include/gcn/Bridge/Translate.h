@@ -35,6 +35,11 @@ void recordState(const llvm::MachineFunction &function, FuncOp func,
 mlir::LogicalResult restoreState(FuncOp func, llvm::MachineFunction &function,
                                  IRLinks &links);
 
+/// Catches up with what the allocator changed in the state that was recorded
+/// from `function`: its stage, its spill area and its count of spills.
+mlir::LogicalResult updateState(FuncOp func, llvm::MachineFunction &function,
+                                IRLinks &links);
+
 } // namespace gcn
 
 #endif // GCN_BRIDGE_TRANSLATE_H

@@ -7,6 +7,7 @@
 
 #include "llvm/Support/Error.h"
 
+#include "gcn/Passes/Allocate.h"
 #include <functional>
 #include <optional>
 #include <string>
@@ -65,6 +66,8 @@ struct CompileOptions {
   std::optional<Stage> startAt;
   Selector isel = Selector::Auto;
   Allocator regalloc = Allocator::Auto;
+  /// Demands on every kernel, which only the native allocator meets.
+  AllocationOptions allocation;
   /// Our checks after every pass, and LLVM's machine verifier.
   bool verify = false;
   /// Whether any multiply and add may fuse, even without a flag that says so.

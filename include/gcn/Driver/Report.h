@@ -22,12 +22,25 @@ struct Resources {
   unsigned lds = 0;
 };
 
+/// The values of one source line that the native allocator spilled.
+struct SpillReport {
+  /// The line is 0 if the input has none.
+  std::string file;
+  unsigned line = 0;
+  /// "lanes", "agprs" or "scratch".
+  std::string home;
+  unsigned bytes = 0, stores = 0, reloads = 0;
+};
+
 struct FunctionReport {
   std::string name;
   bool isKernel = false;
   /// The route really taken, as --isel and --regalloc spell it. "input" for a
   /// step that the input was past, and "none" for one that was not reached.
   std::string isel = "none", regalloc = "none";
+  /// Why `auto` left a step to LLVM; otherwise empty.
+  std::string iselReason, regallocReason;
+  std::vector<SpillReport> spills;
   /// Known only where the emitter ran.
   std::optional<Resources> resources;
   /// By the rewrite's name.

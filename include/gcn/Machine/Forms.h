@@ -28,6 +28,11 @@ unsigned getPlainForm(unsigned opcode);
 /// frame, or loads them. 1, 2, 4, 6 and 8 exist.
 unsigned getSpillOpcode(Bank bank, unsigned halves, bool isStore);
 
+/// What such an instruction names as its base, until the frame is lowered.
+inline PhysReg getStackPointer() {
+  return PhysReg::get(Span::ofWords(Bank::SGPR, 32, 1));
+}
+
 /// The scalar instructions that work on a lane mask.
 struct MaskOpcodes {
   static const MaskOpcodes &get(const Chip &chip);

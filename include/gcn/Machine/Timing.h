@@ -18,6 +18,11 @@ struct Timing {
 
 Timing getTiming(const Chip &chip, unsigned opcode);
 
+/// How many cycles after `producer` an instruction can read its result with no
+/// `s_nop` between, where the hardware has no interlock. 0 if it has one.
+unsigned getHazardDistance(const Chip &chip, unsigned producer,
+                           unsigned consumer, bool isScalar);
+
 } // namespace gcn
 
 #endif // GCN_MACHINE_TIMING_H

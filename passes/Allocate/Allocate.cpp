@@ -1,0 +1,509 @@
+//===- Allocate.cpp - The allocator's plan --------------------------------===//
+//
+// The base order tells how many waves are within reach. The scheduler then
+// spends the registers that this number of waves allows. If the assignment
+// needs more than that, it gets fewer to spend, and only then is a wave given
+// up. Spilling starts at the hard limit, never for the sake of occupancy.
+//
+//===----------------------------------------------------------------------===//
+
+#include "../Schedule/Scheduler.h"
+#include "Builder.h"
+#include "Steps.h"
+
+#include "gcn/Machine/Occupancy.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace gcn;
+using namespace gcn::alloc;
+using namespace mlir;
+
+namespace {
+/// In words.
+struct Budget {
+  Budget(FuncOp func, const AllocationOptions &options);
+
+  /// The vector registers that keep the occupancy of `needed`.
+  unsigned getVectorGoal(unsigned needed) const;
+
+  const Chip &chip;
+  HalfSet reserved;
+  std::array<unsigned, 3> limits;
+  /// For VGPRs and AGPRs together.
+  unsigned vectorLimit;
+  /// More than these gain nothing.
+  unsigned waves;
+};
+
+/// A program with its registers.
+struct Outcome {
+  Program program;
+  std::array<unsigned, Scratch + 1> used = {};
+  unsigned vectorWords = 0;
+  std::vector<Spill> spills;
+  /// Spill instructions, weighted by their loops.
+  uint64_t spillCost = 0;
+};
+
+class Allocator {
+public:
+  Allocator(FuncOp func, const AllocationOptions &options, AllocationLog &log)
+      : func(func), chip(func.getTarget()), options(options), log(log),
+        budget(func, options) {}
+
+  LogicalResult prepare();
+  Program schedule(unsigned slack) const;
+  LogicalResult run();
+
+private:
+  Pool getPool(const Program &program, File file, unsigned limit,
+               unsigned goal) const;
+  LogicalResult fit(Outcome &outcome, File file, unsigned limit, unsigned goal);
+  void placeShadows(Outcome &outcome, File file);
+  FailureOr<Outcome> attempt(unsigned slack);
+
+  FuncOp func;
+  const Chip &chip;
+  AllocationOptions options;
+  AllocationLog &log;
+  Budget budget;
+  Program source;
+  std::optional<Scheduler> scheduler;
+  unsigned vectorGoal = 0, scalarGoal = 0;
+  bool mergesPins = true;
+  /// Reports why the last attempt failed.
+  std::function<void()> explain;
+};
+} // namespace
+
+//===----------------------------------------------------------------------===//
+// Budgets
+//===----------------------------------------------------------------------===//
+
+Budget::Budget(FuncOp func, const AllocationOptions &options)
+    : chip(func.getTarget()), waves(getMaxWaves(chip)) {
+  if (func.getReserved())
+    reserved = func.getReservedAttr().getHalves();
+  for (Bank bank : {Bank::SGPR, Bank::VGPR, Bank::AGPR}) {
+    unsigned &limit = limits[File(bank)] = chip.getNumRegisters(bank);
+    while (limit && reserved.overlaps(Span::ofWords(bank, limit - 1, 1)))
+      --limit;
+  }
+  vectorLimit = countVectorRegisters(chip, limits[VGPR], limits[AGPR]);
+  if (options.maxVGPRs)
+    vectorLimit = std::min(vectorLimit, options.maxVGPRs);
+  if (options.maxSGPRs)
+    limits[SGPR] =
+        std::min(limits[SGPR],
+                 options.maxSGPRs - std::min(options.maxSGPRs,
+                                             chip.getExtraSGPRs(true, true)));
+  if (options.waves) {
+    waves = options.waves;
+    vectorLimit = std::min(vectorLimit, getVectorBudget(chip, waves));
+    limits[SGPR] = std::min(limits[SGPR], getScalarBudget(chip, waves));
+  }
+  for (File file : {VGPR, AGPR})
+    limits[file] = std::min(limits[file], vectorLimit);
+}
+
+unsigned Budget::getVectorGoal(unsigned needed) const {
+  unsigned reached = std::min(waves, getOccupancy(chip, {0, needed}).waves);
+  return std::min(vectorLimit, getVectorBudget(chip, reached));
+}
+
+Pool Allocator::getPool(const Program &program, File file, unsigned limit,
+                        unsigned goal) const {
+  unsigned step = program.getUnitsPerWord(file);
+  Pool pool{file, limit * step, std::min(goal, limit) * step};
+  pool.reserved.resize(pool.limit);
+  for (unsigned word = 0; word < limit && file <= AGPR; ++word)
+    if (budget.reserved.overlaps(Span::ofWords(Bank(file), word, 1)))
+      pool.reserved.set(word * step, (word + 1) * step);
+  return pool;
+}
+
+//===----------------------------------------------------------------------===//
+// Messages
+//===----------------------------------------------------------------------===//
+
+static constexpr StringLiteral fileNames[] = {"SGPRs", "VGPRs", "AGPRs"};
+
+/// Shows the values that are live where the load is highest, or, if there is a
+/// `pinned` variable, where another wants its register.
+static void explainLoad(const Program &program, File file, const Twine &problem,
+                        int pinned = -1) {
+  Liveness liveness(program);
+  auto getRange = [&](unsigned index, UnitMask units) {
+    int origin = program.variables[index].constraint.fixed;
+    return Span{unsigned(origin + llvm::countr_zero(units)),
+                unsigned(llvm::bit_width(units) - llvm::countr_zero(units))};
+  };
+  auto fixed = llvm::filter_to_vector(
+      llvm::seq<unsigned>(program.variables.size()), [&](unsigned index) {
+        return program.variables[index].isFixed() && int(index) != pinned &&
+               program.variables[index].getFile() == file;
+      });
+  const Node *worst = nullptr;
+  int highest = -1;
+  liveness.forEachLoad(
+      [&](unsigned, const Node &node, Load load, ArrayRef<UnitMask> live) {
+        int score = load[file];
+        if (pinned >= 0 && live[pinned])
+          score += 1 << (llvm::any_of(fixed,
+                                      [&](unsigned other) {
+                                        return live[other] &&
+                                               getRange(other, live[other])
+                                                   .overlaps(getRange(
+                                                       pinned, live[pinned]));
+                                      })
+                             ? 24
+                             : 16);
+        if (score >= highest)
+          highest = score, worst = &node;
+      });
+
+  SmallVector<std::pair<unsigned, const Variable *>> values;
+  unsigned step = program.getUnitsPerWord(file), total = 0;
+  liveness.forEachLoad(
+      [&](unsigned, const Node &node, Load load, ArrayRef<UnitMask> live) {
+        if (&node != worst)
+          return;
+        total = llvm::divideCeil(load[file], step);
+        for (auto [variable, units] : llvm::zip(program.variables, live))
+          if (units && variable.getFile() == file && !variable.isSpecial())
+            values.emplace_back(llvm::divideCeil(llvm::popcount(units), step),
+                                &variable);
+      });
+  llvm::sort(values, std::greater<>());
+
+  constexpr size_t mostShown = 16;
+  InFlightDiagnostic error = emitError(worst->origin->getLoc())
+                             << problem << "; " << total << " "
+                             << fileNames[file] << " are in use here";
+  for (auto [words, variable] : ArrayRef(values).take_front(mostShown))
+    error.attachNote(Location(variable->location))
+        << "live: " << words << " of them, defined here";
+  if (values.size() > mostShown)
+    error.attachNote() << "and " << values.size() - mostShown
+                       << " more values, none wider than these";
+}
+
+static void logSpills(Outcome &outcome, unsigned files) {
+  const Program &program = outcome.program;
+  llvm::MapVector<std::pair<Attribute, unsigned>, Spill> spills;
+  DenseSet<unsigned> seen;
+  for (const BasicBlock &block : program.blocks)
+    for (const Node &node : block.nodes)
+      for (const Access &access : node.accesses) {
+        const Variable &shadow = program.variables[access.variable];
+        File file = shadow.getFile();
+        if (!shadow.isShadow || !(files >> file & 1))
+          continue;
+        StringRef home = file == Lanes  ? "lanes"
+                         : file == AGPR ? "agprs"
+                                        : "scratch";
+        Spill &spill = spills
+                           .try_emplace({shadow.location, file},
+                                        Spill{shadow.location, home})
+                           .first->second;
+        ++(access.isWrite ? spill.stores : spill.reloads);
+        if (seen.insert(access.variable).second)
+          spill.bytes += 4 * shadow.size / program.getUnitsPerWord(file);
+        outcome.spillCost += uint64_t{file == Scratch ? 4u : 1u}
+                             << std::min(3 * block.depth, 30u);
+      }
+  llvm::append_range(outcome.spills, llvm::make_second_range(spills));
+}
+
+//===----------------------------------------------------------------------===//
+// Attempts
+//===----------------------------------------------------------------------===//
+
+static bool hasShadows(const Program &program, File file) {
+  return llvm::any_of(program.variables, [&](const Variable &variable) {
+    return variable.isShadow && variable.getFile() == file;
+  });
+}
+
+/// Assigns one bank. Free registers need not be adjacent, so a load within the
+/// limit may still need spills; each round makes room for what was left over.
+LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
+                             unsigned goal) {
+  Pool pool = getPool(outcome.program, file, limit, goal);
+  unsigned step = outcome.program.getUnitsPerWord(file);
+  int room = pool.limit - pool.reserved.count();
+  Liveness liveness(outcome.program);
+  int peak = liveness.getPeak()[file];
+  auto fail = [&](const Twine &problem, int pinned = -1) {
+    explain = [program = outcome.program, file, text = problem.str(), pinned] {
+      explainLoad(program, file, text, pinned);
+    };
+    return failure();
+  };
+
+  std::optional<Program> spilled;
+  for (int target = std::min(peak, room), cut = step;; cut *= 2) {
+    if (target < peak) {
+      if (target < 0 ||
+          failed(spill(spilled.emplace(outcome.program), file, target)))
+        return fail("this does not fit into " + Twine(limit) + " " +
+                    fileNames[file] + ", even with spills");
+      if (options.forbidsSpills &&
+          hasShadows(*spilled, file == SGPR ? Lanes : Scratch))
+        return fail("this does not fit into " + Twine(limit) + " " +
+                    fileNames[file] + ", and spills are forbidden");
+      if (outcome.program.irregularExecWrite && file != SGPR) {
+        explain = [this, op = outcome.program.irregularExecWrite] {
+          log.obstacle = op;
+          log.reason = "it changes EXEC in a way that spills cannot follow";
+        };
+        return failure();
+      }
+    }
+    Assignment result = spilled ? assign(*spilled, Liveness(*spilled), pool)
+                                : assign(outcome.program, liveness, pool);
+    if (result.conflict >= 0)
+      return fail("a pinned register is taken, reserved or beyond the budget",
+                  spilled ? -1 : result.conflict);
+    if (!result.missing) {
+      outcome.used[file] = llvm::divideCeil(result.used, step);
+      break;
+    }
+    target -= std::min<int>(2 * cut, std::max<int>(target / 8, step));
+  }
+  if (spilled)
+    outcome.program = std::move(*spilled);
+  return success();
+}
+
+void Allocator::placeShadows(Outcome &outcome, File file) {
+  Liveness liveness(outcome.program);
+  for (unsigned limit = 256;; limit *= 2) {
+    Pool pool = getPool(outcome.program, file, limit, limit);
+    outcome.used[file] = assign(outcome.program, liveness, pool).used;
+    if (outcome.used[file] + 64 <= pool.limit)
+      return;
+  }
+}
+
+Program Allocator::schedule(unsigned slack) const {
+  int vectors = std::min(vectorGoal, budget.limits[VGPR]);
+  if (llvm::any_of(source.variables, [](const Variable &variable) {
+        return variable.getFile() == AGPR;
+      }))
+    vectors = vectorGoal;
+  return scheduler->apply(
+      {int(scalarGoal) - 8 - int(slack),
+       (vectors - int(slack)) * int(source.vectorUnitsPerWord)});
+}
+
+FailureOr<Outcome> Allocator::attempt(unsigned slack) {
+  Outcome outcome{schedule(slack)};
+  Program &program = outcome.program;
+  coalesce(program, mergesPins);
+
+  unsigned maskWords = program.hasWholeWaveCode ? chip.getLanes() / 32 : 0;
+  unsigned scalarLimit =
+      maskWords ? llvm::alignDown(std::max(budget.limits[SGPR], 2u) - 2, 2)
+                : budget.limits[SGPR];
+  if (failed(fit(outcome, SGPR, scalarLimit, scalarGoal)))
+    return failure();
+  if (hasShadows(program, Lanes)) {
+    placeShadows(outcome, Lanes);
+    logSpills(outcome, 1 << Lanes);
+    lowerLaneSpills(program, outcome.used[Lanes]);
+  }
+
+  // Where the banks share a budget, the VGPRs keep room to work in.
+  bool shares = sharesVectorBudget(chip);
+  if (llvm::any_of(program.variables,
+                   [](const Variable &one) { return one.getFile() == AGPR; })) {
+    unsigned limit = budget.limits[AGPR];
+    if (shares)
+      limit = std::min(limit, budget.vectorLimit - budget.vectorLimit / 4);
+    if (failed(fit(outcome, AGPR, limit, 0)))
+      return failure();
+  }
+  auto leftFor = [&](unsigned total) -> unsigned {
+    if (!shares || !outcome.used[AGPR])
+      return total;
+    return llvm::alignDown(total - std::min(total, outcome.used[AGPR]), 4);
+  };
+  if (failed(fit(outcome, VGPR,
+                 std::min(budget.limits[VGPR], leftFor(budget.vectorLimit)),
+                 leftFor(vectorGoal))))
+    return failure();
+
+  if (hasShadows(program, Scratch)) {
+    unsigned spare = budget.limits[AGPR];
+    if (shares)
+      spare = std::min<int>(
+          spare,
+          std::max<int>(
+              budget.vectorLimit - llvm::alignTo(outcome.used[VGPR], 4), 0));
+    if (spare > outcome.used[AGPR] && program.vectorUnitsPerWord == 1)
+      outcome.used[AGPR] =
+          moveShadowsToAGPRs(program, getPool(program, AGPR, spare, spare));
+    placeShadows(outcome, Scratch);
+    logSpills(outcome, 1 << AGPR | 1 << Scratch);
+  }
+  outcome.vectorWords =
+      countVectorRegisters(chip, outcome.used[VGPR], outcome.used[AGPR]);
+  return outcome;
+}
+
+LogicalResult Allocator::prepare() {
+  if (options.waves > getMaxWaves(chip))
+    return emitError(func.getLoc())
+           << chip.getName() << " runs at most " << getMaxWaves(chip)
+           << " waves on a SIMD, not " << options.waves;
+  for (bool usesAGPRs : {false, true}) {
+    FailureOr<Program> built = ProgramBuilder(func, usesAGPRs, log).run();
+    if (failed(built))
+      return failure();
+    source = std::move(*built);
+    for (BasicBlock &block : source.blocks)
+      block.keepsOrder |= options.keepsOrder;
+
+    unsigned step = source.vectorUnitsPerWord;
+    unsigned ample = budget.getVectorGoal(1);
+    scalarGoal =
+        std::min(budget.limits[SGPR], getScalarBudget(chip, budget.waves));
+    scheduler.emplace(
+        source, Weights{int(scalarGoal) * 3 / 4, int(ample * step) * 3 / 4},
+        budget.limits[SGPR] - 8);
+    unsigned needed = llvm::divideCeil(scheduler->getPeak()[1], step);
+    vectorGoal = budget.getVectorGoal(needed);
+    if (needed <= budget.limits[VGPR] || !source.hasVGPRAccumulators ||
+        budget.vectorLimit <= budget.limits[VGPR])
+      break;
+  }
+  return success();
+}
+
+LogicalResult Allocator::run() {
+  if (failed(prepare()))
+    return failure();
+  auto rate = [&](const Outcome &outcome) {
+    return std::pair(outcome.spillCost,
+                     budget.getVectorGoal(outcome.vectorWords));
+  };
+  std::optional<Outcome> best;
+  constexpr unsigned numAttempts = 3;
+  for (unsigned round = 0, slack = vectorGoal / 32; round < numAttempts;
+       ++round) {
+    FailureOr<Outcome> outcome = attempt(slack);
+    bool isLast = round + 1 == numAttempts;
+    if (failed(outcome) && isLast && !best && std::exchange(mergesPins, false))
+      outcome = attempt(slack);
+    if (failed(outcome)) {
+      slack = vectorGoal, round = std::max(round, numAttempts - 2);
+      continue;
+    }
+    unsigned excess =
+        outcome->vectorWords - std::min(outcome->vectorWords, vectorGoal);
+    if (!best || rate(*outcome) < rate(*best))
+      best = std::move(*outcome);
+    if (!excess && !best->spillCost)
+      break;
+    // Where even the base order must spill, a lower limit changes little.
+    if (unsigned(scheduler->getPeak()[1]) >
+        (budget.limits[VGPR] + 16) * source.vectorUnitsPerWord)
+      break;
+    slack = 2 * slack + excess + 4;
+  }
+  if (!best)
+    return explain(), failure();
+
+  Program &program = best->program;
+  if (program.hasWholeWaveCode) {
+    unsigned place = llvm::alignTo(best->used[SGPR], 2);
+    while (budget.reserved.overlaps(Span::ofWords(Bank::SGPR, place, 2)))
+      place += 2;
+    bracketWholeWaveCode(program, place);
+  }
+  dropRedundantRestores(program);
+  unsigned scalarSpills = 0;
+  for (const Spill &spill : best->spills)
+    scalarSpills += spill.home == "lanes" ? spill.bytes / 4 : 0;
+  if (scalarSpills)
+    recordScalarSpills(func, scalarSpills);
+  log.spills = std::move(best->spills);
+  emit(program, func, best->used[Scratch]);
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Entry points
+//===----------------------------------------------------------------------===//
+
+static LogicalResult readDemands(FuncOp func, AllocationOptions &options) {
+  for (auto [name, field] : {std::pair("gcn.max_sgprs", &options.maxSGPRs),
+                             {"gcn.max_vgprs", &options.maxVGPRs},
+                             {"gcn.waves", &options.waves}}) {
+    Attribute attr = func->getDiscardableAttr(name);
+    auto number = dyn_cast_if_present<IntegerAttr>(attr);
+    if (attr && (!number || !number.getValue().isStrictlyPositive()))
+      return emitError(func.getLoc()) << name << " must be a positive integer";
+    if (number)
+      *field = number.getValue().getLimitedValue(UINT16_MAX);
+  }
+  options.forbidsSpills |= func->hasAttr("gcn.no_spill");
+  options.keepsOrder |= func->hasAttr(keepOrderAttrName);
+  return success();
+}
+
+bool gcn::hasAllocationDemands(FuncOp func) {
+  AllocationOptions options;
+  return failed(readDemands(func, options)) || options.hasDemands() ||
+         llvm::any_of(func.getOps(), [](Operation &op) {
+           return op.getDiscardableAttr(pinAttrName) ||
+                  op.getDiscardableAttr(keepOrderAttrName);
+         });
+}
+
+LogicalResult gcn::allocateRegisters(FuncOp func, AllocationOptions options,
+                                     AllocationLog &log) {
+  if (failed(readDemands(func, options)))
+    return failure();
+  return Allocator(func, options, log).run();
+}
+
+/// Moves `op` to just before `end`, after the views and the copies that it
+/// needs, which have no node of their own.
+static void moveWithInputs(Operation *op, Operation *end,
+                           DenseSet<Operation *> &unplaced) {
+  if (!unplaced.erase(op))
+    return;
+  for (Value input : op->getOperands())
+    moveWithInputs(input.getDefiningOp(), end, unplaced);
+  op->moveBefore(end);
+}
+
+LogicalResult gcn::scheduleInstructions(FuncOp func, AllocationOptions options,
+                                        AllocationLog &log) {
+  if (failed(readDemands(func, options)))
+    return failure();
+  Allocator allocator(func, options, log);
+  if (failed(allocator.prepare()))
+    return failure();
+  for (const BasicBlock &block : allocator.schedule(/*slack=*/2).blocks) {
+    auto end = llvm::find_if(*block.source, [](Operation &op) {
+      auto inst = dyn_cast<InstOp>(op);
+      return inst ? inst.getDesc().isTerminator() : isa<GotoOp>(op);
+    });
+    SmallVector<Operation *> ops(
+        llvm::make_pointer_range(llvm::make_range(block.source->begin(), end)));
+    llvm::erase_if(ops, llvm::IsaPred<LabelOp>);
+    DenseSet<Operation *> unplaced(llvm::from_range, ops);
+    // The node of a lowered op, or of a copy for one, may be elsewhere.
+    for (const Node &node : block.nodes)
+      if (node.kind == Node::Inst || node.kind == Node::Constant ||
+          (node.kind == Node::Copy && node.part == Node::Body &&
+           InstOp::match(node.origin, opcode::COPY)))
+        moveWithInputs(node.origin, &*end, unplaced);
+    for (Operation *op : ops)
+      moveWithInputs(op, &*end, unplaced);
+  }
+  return success();
+}

@@ -1,0 +1,388 @@
+//===- Assign.cpp - Choosing registers ------------------------------------===//
+//
+// A variable keeps one register for its whole life, so no value ever moves
+// behind the back of inactive lanes. Each takes the lowest place that is free
+// throughout, wide ones first. Where that order packs badly, others are tried.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Steps.h"
+
+#include "gcn/Machine/Chip.h"
+#include <numeric>
+
+using namespace gcn;
+using namespace gcn::alloc;
+using llvm::ArrayRef;
+using llvm::MutableArrayRef;
+using llvm::SmallVector;
+
+using Bits = SmallVector<uint64_t, 8>;
+
+namespace {
+/// Which units are taken at each point, as a segment tree of bit sets.
+class Timeline {
+public:
+  Timeline(unsigned numPoints, unsigned numUnits)
+      : numLeaves(llvm::bit_ceil(std::max(numPoints, 1u))),
+        width(llvm::divideCeil(numUnits, 64)),
+        sets(size_t{4} * numLeaves * width) {}
+
+  unsigned getWidth() const { return width; }
+  void clear() { llvm::fill(sets, 0); }
+
+  void take(unsigned first, unsigned last, unsigned unit, unsigned count) {
+    while (count && unit / 64 < width) {
+      unsigned word = unit / 64, size = std::min(count, 64 - unit % 64);
+      uint64_t mask = getUnitMask(unit % 64, size);
+      walk(
+          first, last,
+          [&](unsigned node) {
+            throughout(node)[word] |= mask;
+            somewhere(node)[word] |= mask;
+          },
+          [&](unsigned node) { somewhere(node)[word] |= mask; });
+      unit += size, count -= size;
+    }
+  }
+
+  /// Adds the units that are taken anywhere in the range.
+  void collect(unsigned first, unsigned last, uint64_t *taken) {
+    auto add = [&](const uint64_t *set) {
+      for (unsigned word = 0; word < width; ++word)
+        taken[word] |= set[word];
+    };
+    walk(
+        first, last, [&](unsigned node) { add(somewhere(node)); },
+        [&](unsigned node) { add(throughout(node)); });
+  }
+
+private:
+  uint64_t *throughout(unsigned node) {
+    return &sets[size_t{2} * node * width];
+  }
+  uint64_t *somewhere(unsigned node) { return throughout(node) + width; }
+
+  template <typename Inside, typename Above>
+  void walk(unsigned first, unsigned last, Inside inside, Above above) {
+    first += numLeaves, last += numLeaves;
+    for (unsigned left = first, right = last + 1; left < right;
+         left /= 2, right /= 2) {
+      if (left & 1)
+        inside(left++);
+      if (right & 1)
+        inside(--right);
+    }
+    while ((first /= 2, last /= 2)) {
+      above(first);
+      if (last != first)
+        above(last);
+    }
+  }
+
+  unsigned numLeaves, width;
+  std::vector<uint64_t> sets;
+};
+
+/// A variable of the pool.
+struct Item {
+  unsigned variable;
+  /// Their slots are replaced by points of the timeline.
+  ArrayRef<Segment> segments;
+  unsigned start = ~0u;
+  uint64_t area = 0;
+  /// Variables that a copy would like it to coincide with, at a distance.
+  SmallVector<std::pair<unsigned, int>, 1> partners;
+};
+
+enum class Order { WideFirst, LongFirst, EarlyFirst };
+
+class Assigner {
+public:
+  Assigner(Program &program, const Liveness &liveness, const Pool &pool);
+
+  Assignment run();
+
+private:
+  void findPartners();
+  Bits findBarredOrigins(const Item &item);
+  bool fits(const Item &item, const Bits &barred, int origin) const;
+  void take(const Item &item, int origin);
+  bool place(const Item &item, bool onlyByWish);
+  void sortItems(Order order);
+  void attempt(Order order);
+
+  Program &program;
+  const Pool &pool;
+  std::vector<Segment> segments;
+  std::vector<Item> items;
+  std::optional<Timeline> timeline;
+  /// Units that no variable from here on may take.
+  Bits closed;
+  Assignment result;
+};
+} // namespace
+
+Assigner::Assigner(Program &program, const Liveness &liveness, const Pool &pool)
+    : program(program), pool(pool) {
+  std::vector<Segment> found =
+      liveness.getSegments([&](const Variable &variable) {
+        return variable.getFile() == pool.file;
+      });
+
+  // Two segments overlap only if one holds the start of the other.
+  std::vector<unsigned> pointOf, ends(program.variables.size() + 1);
+  for (const Segment &segment : found) {
+    pointOf.resize(std::max<size_t>(pointOf.size(), segment.end + 1));
+    pointOf[segment.start] = 1;
+    ++ends[segment.variable + 1];
+  }
+  std::partial_sum(pointOf.begin(), pointOf.end(), pointOf.begin());
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  timeline.emplace(pointOf.empty() ? 0 : pointOf.back(),
+                   pool.file == SGPR ? 128 : std::max(pool.limit, 1u));
+  segments.resize(found.size());
+  for (Segment segment : found) {
+    segment.start = pointOf[segment.start] - 1;
+    segment.end = pointOf[segment.end] - 1;
+    segments[ends[segment.variable]++] = segment;
+  }
+
+  // A variable that is only ever undefined has no segment, but needs a name.
+  llvm::BitVector isNamed(program.variables.size());
+  for (const BasicBlock &block : program.blocks)
+    for (const Node &node : block.nodes)
+      for (const Access &access : node.accesses)
+        isNamed.set(access.variable);
+  for (unsigned index : isNamed.set_bits()) {
+    if (program.variables[index].getFile() != pool.file)
+      continue;
+    unsigned begin = index ? ends[index - 1] : 0;
+    Item &item = items.emplace_back(
+        Item{index, ArrayRef(segments).slice(begin, ends[index] - begin)});
+    for (const Segment &segment : item.segments) {
+      item.start = std::min(item.start, segment.start);
+      item.area += uint64_t{segment.size} * (segment.end - segment.start + 1);
+    }
+  }
+  findPartners();
+}
+
+void Assigner::findPartners() {
+  auto find = [&](unsigned variable) {
+    return llvm::partition_point(
+        items, [&](const Item &item) { return item.variable < variable; });
+  };
+  for (const BasicBlock &block : program.blocks)
+    for (const Node &node : block.nodes) {
+      if (node.kind != Node::Copy ||
+          llvm::any_of(node.accesses, [&](const Access &access) {
+            return program.variables[access.variable].getFile() != pool.file;
+          }))
+        continue;
+      Access to = node.accesses[0], from = node.accesses[1];
+      find(to.variable)
+          ->partners.emplace_back(from.variable, from.offset - to.offset);
+      find(from.variable)
+          ->partners.emplace_back(to.variable, to.offset - from.offset);
+    }
+}
+
+Bits Assigner::findBarredOrigins(const Item &item) {
+  unsigned width = timeline->getWidth();
+  Bits barred(width), taken(width + 1);
+  for (auto [index, segment] : llvm::enumerate(item.segments)) {
+    timeline->collect(segment.start, segment.end, taken.data());
+    if (index + 1 < item.segments.size() &&
+        item.segments[index + 1].offset == segment.offset &&
+        item.segments[index + 1].size == segment.size)
+      continue;
+    for (unsigned at = segment.offset; at < segment.offset + segment.size; ++at)
+      for (unsigned word = 0; word < width; ++word)
+        barred[word] |= taken[word] >> at | taken[word + 1] << 1 << (63 - at);
+    llvm::fill(taken, 0);
+  }
+  for (unsigned at = 0; at < program.variables[item.variable].size; ++at)
+    for (unsigned word = 0; word < width; ++word)
+      barred[word] |= closed[word] >> at | closed[word + 1] << 1 << (63 - at);
+  return barred;
+}
+
+bool Assigner::fits(const Item &item, const Bits &barred, int origin) const {
+  const Variable &variable = program.variables[item.variable];
+  bool isVCC = pool.file == SGPR && origin == Constraint::vcc &&
+               variable.size == program.chip->getLanes() / 32;
+  return variable.constraint.allows(origin) &&
+         (isVCC || origin + variable.size <= int(pool.limit)) &&
+         !(barred[origin / 64] >> origin % 64 & 1);
+}
+
+void Assigner::take(const Item &item, int origin) {
+  Variable &variable = program.variables[item.variable];
+  variable.place = origin;
+  for (const Segment &segment : item.segments)
+    timeline->take(segment.start, segment.end, origin + segment.offset,
+                   segment.size);
+  if (pool.file != SGPR || origin < Constraint::vcc)
+    result.used = std::max<unsigned>(result.used, origin + variable.size);
+}
+
+bool Assigner::place(const Item &item, bool onlyByWish) {
+  const Variable &variable = program.variables[item.variable];
+  SmallVector<int, 4> wishes;
+  for (auto [other, distance] : item.partners)
+    if (int at = program.variables[other].place; at != Constraint::anywhere)
+      wishes.push_back(at + distance);
+  if (variable.prefersVCC)
+    wishes.push_back(Constraint::vcc);
+  if (onlyByWish && wishes.empty())
+    return false;
+
+  Bits barred = findBarredOrigins(item);
+  for (int origin : wishes)
+    if (fits(item, barred, origin))
+      return take(item, origin), true;
+  for (unsigned word = 0; word < barred.size() && !onlyByWish; ++word)
+    for (uint64_t free = ~barred[word]; free; free &= free - 1)
+      if (int origin = 64 * word + llvm::countr_zero(free);
+          fits(item, barred, origin))
+        return take(item, origin), true;
+  return false;
+}
+
+void Assigner::sortItems(Order order) {
+  auto getKey = [&](const Item &item) {
+    const Variable &variable = program.variables[item.variable];
+    int64_t rank = 0;
+    if (order != Order::EarlyFirst)
+      rank = -(int64_t{variable.size} << 40);
+    if (order == Order::LongFirst)
+      rank = -int64_t(item.area);
+    // A class that ends below the limit must not find its part full.
+    bool isConfined =
+        variable.constraint.last + int64_t{variable.size} < int64_t{pool.goal};
+    return std::tuple(!variable.ownsAllLanes, variable.isShadow, !isConfined,
+                      rank, item.start, item.variable);
+  };
+  llvm::sort(items, [&](const Item &a, const Item &b) {
+    return getKey(a) < getKey(b);
+  });
+}
+
+void Assigner::attempt(Order order) {
+  result = {};
+  closed.assign(timeline->getWidth() + 1, 0);
+  auto close = [&](unsigned unit) {
+    if (unit / 64 < closed.size())
+      closed[unit / 64] |= uint64_t{1} << unit % 64;
+  };
+  llvm::for_each(pool.reserved.set_bits(), close);
+  sortItems(order);
+  auto variableOf = [&](const Item &item) -> Variable & {
+    return program.variables[item.variable];
+  };
+
+  for (const Item &item : items) {
+    variableOf(item).place = Constraint::anywhere;
+    if (variableOf(item).isPhysical)
+      take(item, variableOf(item).constraint.fixed);
+  }
+  for (const Item &item : items)
+    if (Variable &pinned = variableOf(item);
+        pinned.isFixed() && !pinned.isPhysical) {
+      if (!fits(item, findBarredOrigins(item), pinned.constraint.fixed))
+        return void(result.conflict = item.variable);
+      take(item, pinned.constraint.fixed);
+    }
+
+  // Those that own all lanes are first, and share only with each other.
+  auto open = llvm::to_vector_of<const Item *>(llvm::make_pointer_range(
+      llvm::make_filter_range(items, [&](const Item &item) {
+        return !variableOf(item).isFixed();
+      })));
+  auto ordinary = llvm::partition_point(
+      open, [&](const Item *item) { return variableOf(*item).ownsAllLanes; });
+  if (ordinary != open.begin()) {
+    Bits before = closed;
+    for (const Item &item : items)
+      for (unsigned at = 0;
+           variableOf(item).isFixed() && at < variableOf(item).size; ++at)
+        close(variableOf(item).place + at);
+    for (const Item *item : llvm::make_range(open.begin(), ordinary))
+      if (!place(*item, /*onlyByWish=*/false))
+        result.missing += variableOf(*item).size;
+    closed = before;
+    for (const Item &item : items)
+      if (const Variable &owner = variableOf(item);
+          owner.ownsAllLanes && owner.place != Constraint::anywhere)
+        for (unsigned at = 0; at < owner.size; ++at)
+          close(owner.place + at);
+    open.erase(open.begin(), ordinary);
+  }
+
+  // Wishes for a fixed register, the shortest lives first.
+  SmallVector<const Item *> wishing =
+      llvm::filter_to_vector(open, [&](const Item *item) {
+        return variableOf(*item).prefersVCC ||
+               llvm::any_of(item->partners, [&](auto partner) {
+                 return program.variables[partner.first].isFixed();
+               });
+      });
+  llvm::sort(wishing, [](const Item *a, const Item *b) {
+    return std::tie(a->area, a->variable) < std::tie(b->area, b->variable);
+  });
+  for (const Item *item : wishing)
+    place(*item, /*onlyByWish=*/true);
+
+  for (const Item *item : open)
+    if (Variable &variable = variableOf(*item);
+        variable.place == Constraint::anywhere &&
+        !place(*item, /*onlyByWish=*/false) && !variable.isShadow)
+      result.missing += variable.size;
+}
+
+Assignment Assigner::run() {
+  std::optional<std::pair<Assignment, Order>> best;
+  for (Order order : {Order::WideFirst, Order::LongFirst, Order::EarlyFirst}) {
+    if (best)
+      timeline->clear();
+    attempt(order);
+    if (result.conflict >= 0 || (!result.missing && result.used <= pool.goal))
+      return result;
+    if (!best || std::tie(result.missing, result.used) <
+                     std::tie(best->first.missing, best->first.used))
+      best.emplace(result, order);
+  }
+  if (best->second != Order::EarlyFirst && !best->first.missing) {
+    timeline->clear();
+    attempt(best->second);
+  }
+  return best->first;
+}
+
+Assignment alloc::assign(Program &program, const Liveness &liveness,
+                         const Pool &pool) {
+  return Assigner(program, liveness, pool).run();
+}
+
+unsigned alloc::moveShadowsToAGPRs(Program &program, const Pool &pool) {
+  // What is in AGPRs stays where it is.
+  for (Variable &variable : program.variables)
+    if (variable.getFile() == AGPR && variable.place != Constraint::anywhere) {
+      variable.constraint.fixed = variable.place;
+      variable.isPhysical = true;
+    }
+  for (const BasicBlock &block : program.blocks)
+    for (const Node &node : block.nodes)
+      if (node.kind == Node::Copy &&
+          program.variables[node.accesses[0].variable].isShadow &&
+          program.variables[node.accesses[1].variable].getFile() == VGPR)
+        program.variables[node.accesses[0].variable].constraint.files = 1
+                                                                        << AGPR;
+  unsigned used = assign(program, Liveness(program), pool).used;
+  for (Variable &variable : program.variables)
+    if (variable.isShadow && variable.getFile() == AGPR &&
+        variable.place == Constraint::anywhere)
+      variable.constraint.files = 1 << Scratch;
+  return used;
+}

@@ -1,0 +1,453 @@
+//===- Graph.cpp - What must come before what -----------------------------===//
+
+#include "Graph.h"
+
+#include "gcn/Machine/Instructions.h"
+#include "llvm/MC/MCInstrDesc.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+
+using namespace gcn;
+using namespace gcn::alloc;
+using llvm::ArrayRef;
+using llvm::SmallVector;
+
+namespace {
+/// Global memory, LDS and scratch never overlap.
+constexpr unsigned numSpaces = 3, allSpaces = (1 << numSpaces) - 1;
+
+struct MemoryUse {
+  unsigned node = 0, spaces = 0;
+  bool isStore = false, isFence = false, seesNoStore = false;
+  /// Equal addresses with constant offsets can be told apart. No size: unknown.
+  SmallVector<int64_t, 4> address;
+  int64_t offset = 0, size = 0;
+};
+
+/// The accesses to one space since the last that all later ones wait for.
+struct MemoryOrder {
+  int fence = -1;
+  SmallVector<MemoryUse, 0> loads, stores;
+};
+
+/// The nodes that last touched a physical register.
+struct RegisterOrder {
+  int writer = -1;
+  SmallVector<unsigned, 2> readers, clobbers;
+};
+
+class GraphBuilder {
+public:
+  explicit GraphBuilder(const Program &program);
+
+  void build(Graph &graph, ArrayRef<Node> nodes, ArrayRef<UnitMask> liveOut);
+
+private:
+  void addEdge(int from, unsigned to, unsigned latency = 0);
+  /// Calls `visit(unit, size)` for the parts that no access ever splits.
+  template <typename Visitor>
+  void forEachPiece(Access access, Visitor visit) const;
+  Graph::Life *findLife(unsigned unit);
+  void addDataEdges(unsigned index, ArrayRef<UnitMask> liveOut);
+  void addRegisterEdges(unsigned index);
+  void addMemoryEdges(const MemoryUse &use);
+  void addReuseEdges();
+
+  const Program &program;
+  std::vector<UnitMask> cuts;
+  /// For a variable that an edge passes, the block argument that it becomes.
+  std::vector<int> argumentOf;
+  std::vector<std::pair<const Graph *, unsigned>> lifeOf;
+  llvm::DenseMap<unsigned, Timing> timings;
+
+  Graph *graph = nullptr;
+  ArrayRef<Node> nodes;
+  std::array<MemoryOrder, numSpaces> memory;
+  llvm::DenseMap<unsigned, RegisterOrder> registers;
+};
+} // namespace
+
+//===----------------------------------------------------------------------===//
+// Memory
+//===----------------------------------------------------------------------===//
+
+static unsigned getSpaces(const MemoryAccess &access) {
+  namespace spaces = llvm::AMDGPUAS;
+  if (access.flags & MemoryAccess::Invariant &&
+      !(access.flags & MemoryAccess::Store))
+    return 0;
+  switch (access.addressSpace) {
+  case spaces::CONSTANT_ADDRESS:
+  case spaces::CONSTANT_ADDRESS_32BIT:
+    return 0;
+  case spaces::GLOBAL_ADDRESS:
+  case spaces::BUFFER_FAT_POINTER:
+  case spaces::BUFFER_RESOURCE:
+  case spaces::BUFFER_STRIDED_POINTER:
+    return 1;
+  case spaces::LOCAL_ADDRESS:
+    return 2;
+  case spaces::PRIVATE_ADDRESS:
+    return 4;
+  default:
+    return allSpaces;
+  }
+}
+
+static void describeAddress(const Program &program, const Node &node,
+                            MemoryUse &use) {
+  std::optional<unsigned> offset =
+      findOperand(node.opcode, OperandName::offset);
+  const MemoryAccess &only = node.form->memory.front().getAccess();
+  if (!offset || node.form->memory.size() != 1 ||
+      node.form->operands.size() != getDesc(node.opcode).getNumOperands())
+    return;
+  const Access *access = node.accesses.begin();
+  for (auto [position, operand] : llvm::enumerate(node.form->operands)) {
+    bool isValue = operand.getKind() <= Operand::Use;
+    OperandName name = getOperandName(node.opcode, position);
+    if (llvm::is_contained({OperandName::addr, OperandName::vaddr,
+                            OperandName::saddr, OperandName::srsrc,
+                            OperandName::soffset, OperandName::sbase,
+                            OperandName::cpol, OperandName::swz},
+                           name)) {
+      if (isValue ? program.variables[access->variable].isPhysical
+                  : operand.getKind() == Operand::Attribute)
+        return;
+      use.address.push_back(int(name) << 16 | operand.getKind() << 8 |
+                            (isValue ? access->size : 0));
+      use.address.push_back(isValue ? program.getFirstUnit(*access)
+                                    : operand.getImmediate());
+    }
+    access += isValue;
+  }
+  // An index and an offset may be the same register.
+  use.address.push_back(getOpcodeName(node.opcode).contains("IDXEN"));
+  use.offset = node.form->operands[*offset].getImmediate();
+  use.size = llvm::divideCeil(only.shape.getBits(), 8);
+}
+
+static MemoryUse describeMemoryUse(const Program &program, const Node &node) {
+  constexpr unsigned noClobber = 1 << 6;
+  MemoryUse use;
+  if (node.kind != Node::Inst)
+    return use;
+  const llvm::MCInstrDesc &desc = getDesc(node.opcode);
+  use.isStore = desc.mayStore();
+  use.isFence =
+      desc.hasUnmodeledSideEffects() || isInlineAssembly(node.opcode) ||
+      ((desc.mayLoad() || desc.mayStore()) && node.form->memory.empty());
+  for (MemoryAttr attr : node.form->memory) {
+    use.spaces |= getSpaces(attr.getAccess());
+    use.isFence |= attr.getAccess().isOrdered();
+    use.seesNoStore = !use.isStore && node.form->memory.size() == 1 &&
+                      attr.getAccess().flags & noClobber;
+  }
+  if (use.isFence || (use.isStore && !use.spaces))
+    use.spaces = allSpaces;
+  else if (use.spaces)
+    describeAddress(program, node, use);
+  return use;
+}
+
+void GraphBuilder::addMemoryEdges(const MemoryUse &use) {
+  // Past this many, a store orders everything, which keeps the time linear.
+  constexpr size_t mostPending = 96;
+  for (auto [space, order] : llvm::enumerate(memory)) {
+    if (!(use.spaces >> space & 1))
+      continue;
+    bool isFence =
+        use.isFence ||
+        (use.isStore && order.loads.size() + order.stores.size() > mostPending);
+    auto follow = [&](ArrayRef<MemoryUse> earlier) {
+      for (const MemoryUse &other : earlier)
+        if (isFence || !use.size || !other.size ||
+            use.address != other.address ||
+            (use.offset < other.offset + other.size &&
+             other.offset < use.offset + use.size))
+          addEdge(other.node, use.node);
+    };
+    addEdge(order.fence, use.node);
+    if (isFence || !use.seesNoStore)
+      follow(order.stores);
+    if (isFence || use.isStore)
+      follow(order.loads);
+    if (isFence)
+      order = {int(use.node)};
+    else
+      (use.isStore ? order.stores : order.loads).push_back(use);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Registers
+//===----------------------------------------------------------------------===//
+
+GraphBuilder::GraphBuilder(const Program &program)
+    : program(program), cuts(program.variables.size()),
+      argumentOf(program.variables.size(), -1), lifeOf(program.numUnits) {
+  for (const BasicBlock &block : program.blocks)
+    for (const Node &node : block.nodes) {
+      for (const Access &access : node.accesses)
+        cuts[access.variable] |= access.getMask() ^ access.getMask() << 1;
+      if (node.kind == Node::Copy && node.part == Node::Head)
+        argumentOf[node.accesses[1].variable] = node.accesses[0].variable;
+    }
+  for (Join join : program.joins)
+    argumentOf[join.from] = argumentOf[join.into];
+}
+
+void GraphBuilder::addEdge(int from, unsigned to, unsigned latency) {
+  if (from < 0 || unsigned(from) == to)
+    return;
+  auto &successors = graph->vertices[from].successors;
+  if (!successors.empty() && successors.back().node == to) {
+    successors.back().latency = std::max(successors.back().latency, latency);
+    return;
+  }
+  successors.push_back({to, latency});
+  graph->vertices[to].predecessors.push_back(from);
+}
+
+template <typename Visitor>
+void GraphBuilder::forEachPiece(Access access, Visitor visit) const {
+  UnitMask starts = cuts[access.variable];
+  forEachUnit(starts & access.getMask(), [&](unsigned at) {
+    unsigned size = 1 + llvm::countr_zero(starts >> at >> 1);
+    visit(at, std::min<unsigned>(size, access.offset + access.size - at));
+  });
+}
+
+Graph::Life *GraphBuilder::findLife(unsigned unit) {
+  return lifeOf[unit].first == graph ? &graph->lives[lifeOf[unit].second]
+                                     : nullptr;
+}
+
+void GraphBuilder::addDataEdges(unsigned index, ArrayRef<UnitMask> liveOut) {
+  const Node &node = nodes[index];
+  Graph::Vertex &vertex = graph->vertices[index];
+  for (const Access &access : node.accesses) {
+    const Variable &variable = program.variables[access.variable];
+    vertex.writesEarly |= access.isEarly;
+    if (access.tiedTo == 0)
+      vertex.writesEarly = false;
+    forEachPiece(access, [&](unsigned at, unsigned size) {
+      unsigned unit = variable.firstUnit + at;
+      if (access.isWrite || !findLife(unit)) {
+        lifeOf[unit] = {graph, graph->lives.size()};
+        Graph::Life &life = graph->lives.emplace_back();
+        life.weight = variable.isSpecial() ? 0 : size;
+        life.isVector = !variable.isScalar();
+        life.isLiveOut = liveOut[access.variable] >> at & 1;
+      }
+      Graph::Life &life = *findLife(unit);
+      if (access.isWrite) {
+        life.writer = index;
+        return vertex.writes.push_back(lifeOf[unit].second);
+      }
+      // Earlier readers go first, or else the tie would cost a copy.
+      if (access.tiedTo >= 0 && !life.isLiveOut && life.readers.size() < 16)
+        for (unsigned reader : life.readers)
+          addEdge(reader, index);
+      if (!life.readers.empty() && life.readers.back() == index)
+        return;
+      life.readers.push_back(index);
+      vertex.reads.push_back(lifeOf[unit].second);
+      if (life.writer < 0)
+        return;
+      const Node &writer = nodes[life.writer];
+      unsigned latency = graph->vertices[life.writer].timing.latency;
+      if (writer.kind == Node::Inst && node.kind == Node::Inst)
+        latency =
+            std::max(latency, getHazardDistance(*program.chip, writer.opcode,
+                                                node.opcode, !life.isVector));
+      addEdge(life.writer, index, latency);
+    });
+  }
+}
+
+/// Writes that nothing reads need no order among themselves.
+void GraphBuilder::addRegisterEdges(unsigned index) {
+  for (bool isWrite : {false, true})
+    for (const Access &access : nodes[index].accesses) {
+      const Variable &variable = program.variables[access.variable];
+      if (access.isWrite != isWrite || !variable.isFixed())
+        continue;
+      bool isClobber = llvm::is_contained(
+          llvm::make_second_range(program.clobbered), access.variable);
+      for (unsigned at = access.offset; at < access.offset + access.size;
+           ++at) {
+        RegisterOrder &order = registers[variable.getFile() << 16 |
+                                         (variable.constraint.fixed + at)];
+        addEdge(order.writer, index);
+        if (!isWrite) {
+          order.readers.push_back(index);
+          continue;
+        }
+        for (unsigned reader : order.readers)
+          addEdge(reader, index);
+        if (isClobber) {
+          order.clobbers.push_back(index);
+          continue;
+        }
+        for (unsigned clobber : order.clobbers)
+          addEdge(clobber, index);
+        order = {int(index)};
+      }
+    }
+}
+
+/// A loop-carried value can stay in its register only if the old one is read
+/// before the new one is written.
+void GraphBuilder::addReuseEdges() {
+  SmallVector<std::pair<unsigned, unsigned>> wishes;
+  for (const Node &copy : llvm::reverse(program.blocks[graph->block].nodes)) {
+    if (copy.part <= Node::Body)
+      break;
+    for (unsigned at = 0; copy.kind == Node::Copy && at < copy.accesses.size();
+         at += 2) {
+      Access to = copy.accesses[at], from = copy.accesses[at + 1];
+      if (argumentOf[to.variable] < 0 || to.size != from.size)
+        continue;
+      Access old = Access::read(argumentOf[to.variable], to.offset, to.size);
+      forEachPiece(old, [&](unsigned first, unsigned) {
+        Graph::Life *before =
+            findLife(program.getFirstUnit(old) - old.offset + first);
+        Graph::Life *after =
+            findLife(program.getFirstUnit(from) - old.offset + first);
+        if (before && after && after->writer >= 0 && !before->isLiveOut)
+          for (unsigned reader : before->readers)
+            wishes.emplace_back(reader, after->writer);
+      });
+    }
+  }
+  for (auto [reader, writer] : wishes)
+    if (reader < writer)
+      addEdge(reader, writer);
+
+  // An edge upwards closes no cycle if all else that the writer leads to is
+  // below the reader, and no such edges are chained.
+  llvm::BitVector isSource(graph->size()), isTarget(graph->size());
+  for (auto [reader, writer] : wishes)
+    if (reader > writer && !isTarget[reader] && !isSource[writer] &&
+        llvm::all_of(graph->vertices[writer].successors,
+                     [reader = reader](Graph::Edge edge) {
+                       return edge.node > reader;
+                     })) {
+      addEdge(reader, writer);
+      isSource.set(reader);
+      isTarget.set(writer);
+    }
+}
+
+//===----------------------------------------------------------------------===//
+// Regions
+//===----------------------------------------------------------------------===//
+
+static Graph::LoadKind getLoadKind(const Program &program, const Node &node) {
+  if (node.kind != Node::Inst || !getDesc(node.opcode).mayLoad() ||
+      node.accesses.empty() || !node.accesses.front().isWrite)
+    return Graph::NoLoad;
+  if (program.variables[node.accesses.front().variable].isScalar())
+    return Graph::ScalarLoad;
+  return findOperand(node.opcode, OperandName::addr) ? Graph::SharedLoad
+                                                     : Graph::VectorLoad;
+}
+
+void GraphBuilder::build(Graph &region, ArrayRef<Node> regionNodes,
+                         ArrayRef<UnitMask> liveOut) {
+  graph = &region;
+  nodes = regionNodes;
+  memory = {};
+  registers.clear();
+  graph->vertices.resize(nodes.size());
+  graph->lives.reserve(nodes.size() * 3 / 2);
+  for (auto [index, node] : llvm::enumerate(nodes)) {
+    Graph::Vertex &vertex = graph->vertices[index];
+    vertex.loadKind = getLoadKind(program, node);
+    vertex.isFree = node.kind == Node::Copy &&
+                    program.variables[node.accesses[0].variable].isScalar() ==
+                        program.variables[node.accesses[1].variable].isScalar();
+    unsigned opcode = node.opcode;
+    if (node.kind != Node::Inst)
+      opcode = program.variables[node.accesses[0].variable].isScalar()
+                   ? opcode::S_MOV_B32
+                   : opcode::V_MOV_B32_e32;
+    auto [timing, isNew] = timings.try_emplace(opcode);
+    if (isNew)
+      timing->second = getTiming(*program.chip, opcode);
+    vertex.timing = vertex.isFree ? Timing{0} : timing->second;
+
+    addDataEdges(index, liveOut);
+    addRegisterEdges(index);
+    MemoryUse use = describeMemoryUse(program, node);
+    use.node = index;
+    if (use.spaces)
+      addMemoryEdges(use);
+  }
+  addReuseEdges();
+}
+
+static bool staysInPlace(const Node &node) {
+  return node.part != Node::Body || writesSpecialRegister(node) ||
+         (node.kind == Node::Inst && (node.opcode == opcode::SCHED_BARRIER ||
+                                      node.opcode == opcode::S_SETPRIO));
+}
+
+std::vector<Graph> alloc::buildGraphs(const Program &program,
+                                      Weights &peakOutside) {
+  std::deque<Graph> graphs;
+  Liveness liveness(program);
+  GraphBuilder builder(program);
+  LiveScan scan(program);
+  for (auto [index, block] : llvm::enumerate(program.blocks)) {
+    ArrayRef<Node> nodes = block.nodes;
+    scan.add(liveness.getLiveOut(index));
+    while (!nodes.empty()) {
+      size_t size = 0;
+      while (!block.keepsOrder && size < nodes.size() &&
+             !staysInPlace(nodes[nodes.size() - size - 1]))
+        ++size;
+      if (size < 2) {
+        Weights load = getWeights(scan.stepOver(nodes.consume_back()));
+        peakOutside = {std::max(peakOutside[0], load[0]),
+                       std::max(peakOutside[1], load[1])};
+        continue;
+      }
+      Graph &graph = graphs.emplace_back();
+      graph.block = index;
+      graph.begin = nodes.size() - size;
+      builder.build(graph, nodes.take_back(size), scan.units);
+      while (size--)
+        scan.stepOver(nodes.consume_back());
+      graph.loadAtEntry = getWeights(scan.load);
+    }
+    scan.remove(liveness.getLiveIn(index));
+  }
+  return {std::make_move_iterator(graphs.begin()),
+          std::make_move_iterator(graphs.end())};
+}
+
+std::vector<Weights> Graph::getProfile(ArrayRef<unsigned> order) const {
+  std::vector<Weights> profile;
+  std::vector<unsigned> numReads(lives.size());
+  Weights load = loadAtEntry;
+  profile.reserve(order.size());
+  for (unsigned index : order) {
+    const Vertex &vertex = vertices[index];
+    Weights during = load;
+    for (unsigned read : vertex.reads)
+      if (const Life &life = lives[read];
+          ++numReads[read] == life.readers.size() && !life.isLiveOut)
+        load[life.isVector] -= life.weight;
+    if (!vertex.writesEarly)
+      during = load;
+    for (unsigned write : vertex.writes) {
+      const Life &life = lives[write];
+      during[life.isVector] += life.weight;
+      if (life.isLiveOut || !life.readers.empty())
+        load[life.isVector] += life.weight;
+    }
+    profile.push_back(during);
+  }
+  return profile;
+}
