@@ -15,6 +15,7 @@ gcn_add_library(GCNPasses
   Allocate/Spill.cpp
   Schedule/Graph.cpp
   Schedule/LatencyOrder.cpp
+  Schedule/Pairing.cpp
   Schedule/PressureOrder.cpp
   Schedule/Scheduler.cpp
   Rewrites/BitOrigin.cpp

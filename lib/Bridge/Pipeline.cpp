@@ -99,6 +99,7 @@ public:
 private:
   void addCut(StringRef pass, bool isAfter);
   void addEntry();
+  void addLateScheduler(Pass *pass);
   void addCorrected(Pass *pass, StringRef name);
   void addOnCode(std::function<void(MachineFunction &)> callback);
   void wake(Function &function);
@@ -109,7 +110,7 @@ private:
   MachineModuleInfo *functions;
   /// Holds the passes from the last cut on, whose end is the emitter's.
   SmallVector<Pass *> tail;
-  bool isInSlice, isPrepared = false, isPastCuts = false;
+  bool isInSlice, isPrepared = false, isPastCuts = false, isBypassing = false;
   DenseMap<Function *, GlobalValue::LinkageTypes> skipped;
   BarrierPadding padding;
   legacy::PassManager manager;
@@ -206,7 +207,27 @@ void Pipeline::Passes::addOnCode(
       /*changesCode=*/false));
 }
 
+void Pipeline::Passes::addLateScheduler(Pass *pass) {
+  manager.add(new FunctionHook(
+      [this](Function &function) {
+        isBypassing = !function.hasAvailableExternallyLinkage() &&
+                      hooks.isScheduled(function);
+        if (isBypassing)
+          follow(PipelineHooks::Next::Skip, function);
+      },
+      /*changesCode=*/false));
+  manager.add(pass);
+  manager.add(new FunctionHook(
+      [this](Function &function) {
+        if (isBypassing)
+          wake(function);
+      },
+      /*changesCode=*/true));
+}
+
 void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
+  if (name == "postmisched")
+    return addLateScheduler(pass);
   bool needsPadding =
       name == "amdgpu-lower-vgpr-encoding" &&
       functions->getTarget().getMCSubtargetInfo()->checkFeatures(

@@ -296,6 +296,7 @@ Backend::cross(MachineFunction &function, Stage stage, Progress &progress) {
   bool isForeign = isAdopted && !progress.isFinished;
   bool isNative = func && !isAdopted;
   progress.wasRewrittenEarly |= func && stage == Stage::AllocatedEarly;
+  progress.isScheduled |= func && func->hasAttr(scheduledAttrName);
   if (isAdopted && failed(restoreState(func, function, links)))
     return failure();
   if (isNative && failed(updateState(func, function, links)))
@@ -320,6 +321,8 @@ Backend::cross(MachineFunction &function, Stage stage, Progress &progress) {
   }
   if (stopsHere) {
     progress.hasStopped = true;
+    if (progress.isScheduled)
+      func->setAttr(scheduledAttrName, mlir::UnitAttr::get(func.getContext()));
     if (!isAdopted)
       recordState(function, func, links);
     if (!runsPastStop || func.getKernel())

@@ -10,6 +10,7 @@
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallString.h"
+#include "llvm/IR/Function.h"
 
 namespace gcn {
 
@@ -47,12 +48,16 @@ private:
     /// Whether the rewrites of stage allocated ran before the frame was
     /// lowered.
     bool wasRewrittenEarly = false;
+    bool isScheduled = false;
     FunctionReport report;
   };
 
   void visitPrepared(llvm::Module &module) override;
   Next enter(llvm::Function &function) override;
   Next visit(llvm::MachineFunction &function, Stage stage) override;
+  bool isScheduled(llvm::Function &function) override {
+    return functions[function.getName()].isScheduled;
+  }
   void visitFinished(llvm::MachineFunction &function) override;
   void visitSymbols(llvm::MCContext &symbols) override;
 

@@ -79,3 +79,40 @@ const MaskOpcodes &MaskOpcodes::get(const Chip &chip) {
       S_AND_SAVEEXEC_B64, S_OR_SAVEEXEC_B64};
   return chip.getLanes() == 32 ? narrow : wide;
 }
+
+DualIssueSlots gcn::getDualIssueSlots(const Chip &chip, unsigned opcode) {
+  if (chip.getGeneration() < 11 || chip.getLanes() != 32)
+    return DualIssueSlots::None;
+  bool isWide = hasWideDualIssue(chip);
+  switch (getShortForm(opcode).value_or(opcode)) {
+  case V_ADD_F32_e32:
+  case V_CNDMASK_B32_e32:
+  case V_FMAAK_F32:
+  case V_FMAC_F32_e32:
+  case V_FMAMK_F32:
+  case V_MAX_F32_e32:
+  case V_MIN_F32_e32:
+  case V_MOV_B32_e32:
+  case V_MUL_F32_e32:
+  case V_SUBREV_F32_e32:
+  case V_SUB_F32_e32:
+    return DualIssueSlots::Either;
+  case V_ADD_U32_e32:
+  case V_LSHLREV_B32_e32:
+    return isWide ? DualIssueSlots::Either : DualIssueSlots::Second;
+  case V_AND_B32_e32:
+    return DualIssueSlots::Second;
+  case V_ASHRREV_I32_e32:
+  case V_FMA_F32_e64:
+  case V_LSHRREV_B32_e32:
+  case V_MAX_I32_e32:
+  case V_MIN_I32_e32:
+  case V_SUB_U32_e32:
+    return isWide ? DualIssueSlots::Either : DualIssueSlots::None;
+  case V_OR_B32_e32:
+  case V_XOR_B32_e32:
+    return isWide ? DualIssueSlots::Second : DualIssueSlots::None;
+  default:
+    return DualIssueSlots::None;
+  }
+}

@@ -70,7 +70,7 @@ private:
   Program source;
   std::optional<Scheduler> scheduler;
   unsigned vectorGoal = 0, scalarGoal = 0;
-  bool mergesPins = true;
+  bool mergesPins = true, maySpill = false;
   /// Reports why the last attempt failed.
   std::function<void()> explain;
 };
@@ -243,9 +243,11 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
 
   std::optional<Program> spilled;
   for (int target = std::min(peak, room), cut = step;; cut *= 2) {
+    if (target < peak && !maySpill)
+      return fail("this needs spills");
     if (target < peak) {
-      if (target < 0 ||
-          failed(spill(spilled.emplace(outcome.program), file, target)))
+      if (target < 0 || failed(spill(spilled.emplace(outcome.program), file,
+                                     target, peak - target)))
         return fail("this does not fit into " + Twine(limit) + " " +
                     fileNames[file] + ", even with spills");
       if (options.forbidsSpills &&
@@ -388,29 +390,31 @@ LogicalResult Allocator::run() {
     return std::pair(outcome.spillCost,
                      budget.getVectorGoal(outcome.vectorWords));
   };
+  // Where even the base order must spill, a lower limit changes little.
+  Weights peak = scheduler->getPeak();
+  bool mustSpill =
+      unsigned(peak[1]) > budget.limits[VGPR] * source.vectorUnitsPerWord ||
+      unsigned(peak[0]) > budget.limits[SGPR];
+  unsigned room =
+      vectorGoal -
+      std::min<unsigned>(vectorGoal, peak[1] / source.vectorUnitsPerWord);
   std::optional<Outcome> best;
-  constexpr unsigned numAttempts = 3;
-  for (unsigned round = 0, slack = vectorGoal / 32; round < numAttempts;
-       ++round) {
+  for (unsigned slack = vectorGoal / 32;;) {
+    bool isLast = slack >= room;
+    maySpill = isLast || mustSpill;
     FailureOr<Outcome> outcome = attempt(slack);
-    bool isLast = round + 1 == numAttempts;
     if (failed(outcome) && isLast && !best && std::exchange(mergesPins, false))
       outcome = attempt(slack);
-    if (failed(outcome)) {
-      slack = vectorGoal, round = std::max(round, numAttempts - 2);
-      continue;
+    unsigned excess = vectorGoal / 16;
+    if (succeeded(outcome)) {
+      excess =
+          outcome->vectorWords - std::min(outcome->vectorWords, vectorGoal);
+      if (!best || rate(*outcome) < rate(*best))
+        best = std::move(*outcome);
     }
-    unsigned excess =
-        outcome->vectorWords - std::min(outcome->vectorWords, vectorGoal);
-    if (!best || rate(*outcome) < rate(*best))
-      best = std::move(*outcome);
-    if (!excess && !best->spillCost)
+    if (isLast || (succeeded(outcome) && !excess))
       break;
-    // Where even the base order must spill, a lower limit changes little.
-    if (unsigned(scheduler->getPeak()[1]) >
-        (budget.limits[VGPR] + 16) * source.vectorUnitsPerWord)
-      break;
-    slack = 2 * slack + excess + 4;
+    slack = 2 * slack + excess + 1;
   }
   if (!best)
     return explain(), failure();
@@ -422,7 +426,11 @@ LogicalResult Allocator::run() {
       place += 2;
     bracketWholeWaveCode(program, place);
   }
+  for (BasicBlock &block : program.blocks)
+    llvm::erase_if(block.nodes,
+                   [](const Node &node) { return node.kind == Node::Keep; });
   dropRedundantRestores(program);
+  pairForDualIssue(program);
   unsigned scalarSpills = 0;
   for (const Spill &spill : best->spills)
     scalarSpills += spill.home == "lanes" ? spill.bytes / 4 : 0;
@@ -430,6 +438,7 @@ LogicalResult Allocator::run() {
     recordScalarSpills(func, scalarSpills);
   log.spills = std::move(best->spills);
   emit(program, func, best->used[Scratch]);
+  func->setAttr(scheduledAttrName, UnitAttr::get(func.getContext()));
   return success();
 }
 

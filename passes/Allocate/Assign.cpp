@@ -9,6 +9,7 @@
 #include "Steps.h"
 
 #include "gcn/Machine/Chip.h"
+#include "llvm/ADT/StringExtras.h"
 #include <numeric>
 
 using namespace gcn;
@@ -242,7 +243,17 @@ bool Assigner::place(const Item &item, bool onlyByWish) {
   for (int origin : wishes)
     if (fits(item, barred, origin))
       return take(item, origin), true;
-  for (unsigned word = 0; word < barred.size() && !onlyByWish; ++word)
+  if (onlyByWish)
+    return false;
+  // Tuples that start at multiples of their width leave no slivers between
+  // them.
+  unsigned width = llvm::bit_ceil(unsigned(variable.size));
+  if (width > 2 * program.getUnitsPerWord(pool.file) && pool.file != SGPR)
+    for (unsigned origin = variable.constraint.phase;
+         origin + variable.size <= pool.goal; origin += width)
+      if (fits(item, barred, origin))
+        return take(item, origin), true;
+  for (unsigned word = 0; word < barred.size(); ++word)
     for (uint64_t free = ~barred[word]; free; free &= free - 1)
       if (int origin = 64 * word + llvm::countr_zero(free);
           fits(item, barred, origin))

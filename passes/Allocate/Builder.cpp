@@ -222,6 +222,10 @@ static std::optional<int64_t> getMovedConstant(InstOp inst) {
   }
 }
 
+static bool isTrapRegister(PhysReg reg) {
+  return StringRef(reg.getName()).starts_with("ttmp");
+}
+
 /// Whether the 32-bit encoding would find this lane mask in VCC.
 static bool isImplicitInShortForm(unsigned opcode, unsigned position) {
   OperandName name = getOperandName(opcode, position);
@@ -229,6 +233,24 @@ static bool isImplicitInShortForm(unsigned opcode, unsigned position) {
     return false;
   std::optional<unsigned> shorter = getShortForm(opcode);
   return shorter && !findOperand(*shorter, name);
+}
+
+/// Workgroup ids arrive in trap registers, which a scalar instruction can read
+/// in place as long as the kernel writes none of them.
+PhysReg ProgramBuilder::findHardwareInput(InstOp inst,
+                                          unsigned position) const {
+  const Operand &operand = inst.getMachineOperands()[position];
+  InstOp copy =
+      InstOp::match(inst.getValue(operand).getDefiningOp(), opcode::COPY);
+  if (!copy || copy->getNumOperands() || writesTrapRegisters ||
+      operand.isImplicit || !hasFormat(inst.getOpcode(), Format::SALU) ||
+      inst.getTiedWrite(position))
+    return {};
+  PhysReg source = copy.getRegister(copy.getMachineOperands()[1]);
+  RegClass regClass = chip.getOperandClass(inst.getOpcode(), position);
+  return regClass && regClass.contains(source) && isTrapRegister(source)
+             ? source
+             : PhysReg();
 }
 
 LogicalResult ProgramBuilder::buildInst(InstOp inst, unsigned opcode) {
@@ -245,6 +267,13 @@ LogicalResult ProgramBuilder::buildInst(InstOp inst, unsigned opcode) {
     Value value = inst.getValue(operand);
     if (!value)
       continue;
+    if (PhysReg input =
+            operand.isRead() ? findHardwareInput(inst, position) : PhysReg()) {
+      if (node.form == &inst.getProperties())
+        node.form = &program.forms->emplace_back(*node.form);
+      program.forms->back().operands[position] = Operand::fixedUse(input);
+      continue;
+    }
     Access access = operand.isWrite() ? define(value) : values.lookup(value);
     if (!getPhysReg(value)) {
       Constraint constraint = getConstraint(value, opcode, position);
@@ -583,6 +612,10 @@ LogicalResult ProgramBuilder::survey() {
       auto inst = dyn_cast<InstOp>(op);
       if (!inst)
         continue;
+      for (const Operand &operand : inst.getMachineOperands())
+        writesTrapRegisters |= operand.getKind() == Operand::FixedResult &&
+                               !operand.getFixed().isNull() &&
+                               isTrapRegister(operand.getFixed());
       if (inst.getDesc().isCall())
         return decline(inst, "it calls a function");
       if (inst.isBundled())

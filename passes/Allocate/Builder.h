@@ -30,6 +30,7 @@ private:
   mlir::LogicalResult buildInst(InstOp inst, unsigned opcode);
   mlir::LogicalResult buildCopy(InstOp inst);
   mlir::LogicalResult buildSequence(InstOp inst);
+  PhysReg findHardwareInput(InstOp inst, unsigned position) const;
   void buildView(mlir::Operation *op);
   void buildArguments(mlir::Block &source);
   void buildEdges(GotoOp edges);
@@ -62,7 +63,7 @@ private:
 
   FuncOp func;
   const Chip &chip;
-  bool usesAGPRs;
+  bool usesAGPRs, writesTrapRegisters = false;
   AllocationLog &log;
   Program program;
   llvm::DenseMap<mlir::Value, Access> values;

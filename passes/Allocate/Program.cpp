@@ -119,3 +119,9 @@ bool alloc::hasSideEffects(const Node &node) {
              return attr.getAccess().isOrdered();
            })));
 }
+
+bool alloc::isBoundary(const Node &node) {
+  return node.part != Node::Body || writesSpecialRegister(node) ||
+         (node.kind == Node::Inst && (node.opcode == opcode::SCHED_BARRIER ||
+                                      node.opcode == opcode::S_SETPRIO));
+}

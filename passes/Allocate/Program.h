@@ -217,6 +217,8 @@ struct Program {
 };
 
 bool writesSpecialRegister(const Node &node);
+/// Whether no node may move across this one.
+bool isBoundary(const Node &node);
 /// Whether the node does more than write its results.
 bool hasSideEffects(const Node &node);
 

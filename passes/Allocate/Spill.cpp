@@ -85,6 +85,7 @@ private:
   void evict(unsigned variable, UnitMask mask);
   void reload(unsigned variable, UnitMask mask);
   bool makeRoom(unsigned count, unsigned position);
+  void widenLastReload(unsigned variable, unsigned reserved, unsigned position);
   bool visit(Node &node, unsigned position);
   void decide(Border &border, ArrayRef<Live> live);
   bool leave(unsigned block);
@@ -338,6 +339,37 @@ bool Spiller::makeRoom(unsigned count, unsigned position) {
   return load + count <= limit;
 }
 
+/// One wide load also brings the neighbours that are needed soon.
+void Spiller::widenLastReload(unsigned variable, unsigned reserved,
+                              unsigned position) {
+  constexpr unsigned soon = 48;
+  if (file == SGPR || out.back().kind != Node::Copy ||
+      out.back().accesses[0].variable != variable)
+    return;
+  Access loaded = out.back().accesses[0];
+  VariableState &state = variables[variable];
+  unsigned end = loaded.offset + loaded.size, count = 0;
+  for (unsigned at = end;
+       at < program.variables[variable].size && at < loaded.offset + 4 * step &&
+       (state.saved & ~state.resident & ~state.constant) >> at & 1 &&
+       getUnit(variable, at).nextUse <= position + soon;
+       ++at)
+    ++count;
+  if (!(count -= count % step) || loaded.size % step)
+    return;
+  Node wide = std::move(out.back());
+  out.pop_back();
+  // The stores that make room for the rest go before it.
+  if (load + count + reserved <= limit ||
+      makeRoom(count + reserved, position)) {
+    for (Access &access : wide.accesses)
+      access.size += count;
+    for (unsigned at = end; at < end + count; ++at)
+      admit(variable, at, getUnit(variable, at).nextUse);
+  }
+  out.push_back(std::move(wide));
+}
+
 bool Spiller::visit(Node &node, unsigned position) {
   part = node.part, origin = node.origin;
   auto counted =
@@ -353,7 +385,7 @@ bool Spiller::visit(Node &node, unsigned position) {
         });
   };
 
-  unsigned missing = 0, written = 0;
+  unsigned missing = 0, written = 0, early = 0;
   for (const Access &access : counted) {
     if (access.isWrite)
       written += access.size;
@@ -361,15 +393,19 @@ bool Spiller::visit(Node &node, unsigned position) {
       missing += llvm::popcount(access.getMask() &
                                 ~variables[access.variable].resident);
     if (access.isEarly)
-      missing += access.size;
+      early += access.size;
     if (access.tiedTo >= 0 && node.accesses[access.tiedTo].isEarly)
-      missing -= access.size;
+      early -= access.size;
   }
-  if (load + missing > limit && !makeRoom(missing, position))
+  if (load + missing + early > limit && !makeRoom(missing + early, position))
     return false;
+  size_t before = out.size();
   for (const Access &access : counted)
     if (!access.isWrite)
       reload(access.variable, access.getMask());
+  for (const Access &access : counted)
+    if (!access.isWrite && out.size() != before)
+      widenLastReload(access.variable, early, position);
   settle(/*isWrite=*/false);
 
   if (load + written > limit && !makeRoom(written, position))
@@ -518,13 +554,62 @@ mlir::LogicalResult Spiller::run() {
   return mlir::success();
 }
 
-mlir::LogicalResult alloc::spill(Program &program, File file, unsigned limit) {
+/// Moves reloads up, in their order, as far as the load allows.
+static void hoistReloads(Program &program, File file, int limit) {
+  constexpr unsigned furthest = 256;
+  std::vector<std::vector<int>> loads(program.blocks.size());
+  Liveness(program).forEachLoad(
+      [&](unsigned block, const Node &, Load load, ArrayRef<UnitMask>) {
+        loads[block].push_back(load[file]);
+      });
+  for (auto [block, load] : llvm::zip(program.blocks, loads)) {
+    std::reverse(load.begin(), load.end());
+    std::vector<Node> &nodes = block.nodes;
+    for (unsigned at = 0, top = 0; at < nodes.size(); ++at) {
+      if (nodes[at].kind != Node::Copy || nodes[at].part > Node::Handover ||
+          program.variables[nodes[at].accesses[0].variable].getFile() != file ||
+          program.variables[nodes[at].accesses[1].variable].getFile() !=
+              Scratch)
+        continue;
+      ArrayRef<Access> moved = nodes[at].accesses;
+      auto blocks = [&](const Node &node) {
+        return (isBoundary(node) && node.part != Node::Handover) ||
+               llvm::any_of(node.accesses, [&](const Access &access) {
+                 return llvm::any_of(moved, [&](const Access &own) {
+                   return own.variable == access.variable &&
+                          own.getMask() & access.getMask();
+                 });
+               });
+      };
+      unsigned to = at;
+      for (; to > top && to + furthest > at &&
+             load[to - 1] + moved[0].size <= limit && !blocks(nodes[to - 1]);
+           --to)
+        load[to] = load[to - 1] + moved[0].size;
+      if (to != at) {
+        load[to] += moved[0].size;
+        nodes[at].part = nodes[to].part;
+        std::rotate(&nodes[to], &nodes[at], &nodes[at] + 1);
+      }
+      top = to + 1;
+    }
+  }
+}
+
+mlir::LogicalResult alloc::spill(Program &program, File file, unsigned limit,
+                                 unsigned excess) {
   for (BasicBlock &block : program.blocks)
     llvm::erase_if(block.nodes,
                    [](const Node &node) { return node.kind == Node::Keep; });
-  if (failed(Spiller(program, file, limit).run()))
+  // The more there is to reload, the more it pays to have room to do so early.
+  unsigned headroom = file == SGPR || limit < 32 * program.getUnitsPerWord(file)
+                          ? 0
+                          : std::min(excess / 3, limit / 8);
+  if (failed(Spiller(program, file, limit - headroom).run()))
     return mlir::failure();
   splitComponents(program, 1 << file | 1 << (file == SGPR ? Lanes : Scratch));
   dropUnreadMoves(program);
+  if (file != SGPR)
+    hoistReloads(program, file, limit);
   return mlir::success();
 }

@@ -19,9 +19,10 @@ void coalesce(Program &program, bool mergesPins);
 /// Drops copies and constants that nothing reads.
 void dropUnreadMoves(Program &program);
 
-/// Brings the load on `file` down to `limit` units, with copies to and from
-/// shadows in Lanes or Scratch. Fails if some instruction needs more.
-mlir::LogicalResult spill(Program &program, File file, unsigned limit);
+/// Brings the load on `file` down by `excess` to `limit` units, with copies to
+/// and from shadows in Lanes or Scratch. Fails if some instruction needs more.
+mlir::LogicalResult spill(Program &program, File file, unsigned limit,
+                          unsigned excess);
 
 /// Gives each connected part of a variable in these files its own variable.
 void splitComponents(Program &program, unsigned files);

@@ -235,9 +235,13 @@ void GraphBuilder::addDataEdges(unsigned index, ArrayRef<UnitMask> liveOut) {
       if (access.isWrite || !findLife(unit)) {
         lifeOf[unit] = {graph, graph->lives.size()};
         Graph::Life &life = graph->lives.emplace_back();
+        // A load of one half is mostly waiting for a load of the other.
         life.weight = variable.isSpecial() ? 0 : size;
-        life.isVector = !variable.isScalar();
         life.isLiveOut = liveOut[access.variable] >> at & 1;
+        if (access.isWrite && (vertex.loadKind || variable.size > 1) &&
+            size == 1 && !variable.isScalar() && !life.isLiveOut)
+          life.weight = program.vectorUnitsPerWord;
+        life.isVector = !variable.isScalar();
       }
       Graph::Life &life = *findLife(unit);
       if (access.isWrite) {
@@ -364,9 +368,11 @@ void GraphBuilder::build(Graph &region, ArrayRef<Node> regionNodes,
   for (auto [index, node] : llvm::enumerate(nodes)) {
     Graph::Vertex &vertex = graph->vertices[index];
     vertex.loadKind = getLoadKind(program, node);
-    vertex.isFree = node.kind == Node::Copy &&
-                    program.variables[node.accesses[0].variable].isScalar() ==
-                        program.variables[node.accesses[1].variable].isScalar();
+    vertex.isFree =
+        node.kind == Node::Copy &&
+        llvm::all_equal(llvm::map_range(node.accesses, [&](Access access) {
+          return program.variables[access.variable].isScalar();
+        }));
     unsigned opcode = node.opcode;
     if (node.kind != Node::Inst)
       opcode = program.variables[node.accesses[0].variable].isScalar()
@@ -387,12 +393,6 @@ void GraphBuilder::build(Graph &region, ArrayRef<Node> regionNodes,
   addReuseEdges();
 }
 
-static bool staysInPlace(const Node &node) {
-  return node.part != Node::Body || writesSpecialRegister(node) ||
-         (node.kind == Node::Inst && (node.opcode == opcode::SCHED_BARRIER ||
-                                      node.opcode == opcode::S_SETPRIO));
-}
-
 std::vector<Graph> alloc::buildGraphs(const Program &program,
                                       Weights &peakOutside) {
   std::deque<Graph> graphs;
@@ -405,12 +405,15 @@ std::vector<Graph> alloc::buildGraphs(const Program &program,
     while (!nodes.empty()) {
       size_t size = 0;
       while (!block.keepsOrder && size < nodes.size() &&
-             !staysInPlace(nodes[nodes.size() - size - 1]))
+             !isBoundary(nodes[nodes.size() - size - 1]))
         ++size;
       if (size < 2) {
+        // The copies at the ends of a block will mostly coalesce.
+        bool isCounted = nodes.back().part == Node::Body;
         Weights load = getWeights(scan.stepOver(nodes.consume_back()));
-        peakOutside = {std::max(peakOutside[0], load[0]),
-                       std::max(peakOutside[1], load[1])};
+        if (isCounted)
+          peakOutside = {std::max(peakOutside[0], load[0]),
+                         std::max(peakOutside[1], load[1])};
         continue;
       }
       Graph &graph = graphs.emplace_back();

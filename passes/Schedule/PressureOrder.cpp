@@ -98,9 +98,11 @@ static Order orderDownwards(const Graph &graph, ArrayRef<unsigned> prior,
   return order;
 }
 
-/// From the bottom, which puts a value right above its first use. Between nodes
-/// that add load, it follows the order written, or else the newest chain.
-static Order orderUpwards(const Graph &graph, bool followsChains) {
+/// How to choose between nodes that all add load.
+enum class Fallback { OrderWritten, NewestChain, LeastGrowth };
+
+/// From the bottom, which puts a value right above its first use.
+static Order orderUpwards(const Graph &graph, Fallback fallback) {
   std::vector<unsigned> waits(graph.size());
   std::vector<int> growth(graph.size());
   llvm::BitVector isLive(graph.lives.size());
@@ -115,7 +117,10 @@ static Order orderUpwards(const Graph &graph, bool followsChains) {
   ReadyList ready(graph.size());
   unsigned clock = 0;
   auto release = [&](unsigned node) {
-    ready.add(node, followsChains ? clock : 0);
+    unsigned priority = fallback == Fallback::NewestChain ? clock : 0;
+    if (fallback == Fallback::LeastGrowth)
+      priority = INT16_MAX - growth[node];
+    ready.add(node, priority);
     if (growth[node] <= 0)
       ready.addCheap(node);
   };
@@ -132,8 +137,8 @@ static Order orderUpwards(const Graph &graph, bool followsChains) {
         continue;
       isLive.set(read);
       for (unsigned reader : graph.lives[read].readers)
-        if ((growth[reader] -= graph.lives[read].weight) <= 0 && !waits[reader])
-          ready.addCheap(reader);
+        if (growth[reader] -= graph.lives[read].weight; !waits[reader])
+          release(reader);
     }
     for (unsigned above : vertex.predecessors)
       if (!--waits[above])
@@ -166,8 +171,9 @@ Order alloc::orderForPressure(const Graph &graph, Weights enough,
   if (lowest == std::tuple(enough[1], 0, enough[0]) ||
       consider(orderDownwards(graph, written, /*hoists=*/true)))
     return best;
-  for (bool followsChains : {false, true}) {
-    Order order = orderUpwards(graph, followsChains);
+  for (Fallback fallback :
+       {Fallback::OrderWritten, Fallback::LeastGrowth, Fallback::NewestChain}) {
+    Order order = orderUpwards(graph, fallback);
     if (consider(order) ||
         consider(orderDownwards(graph, order, /*hoists=*/true)))
       break;

@@ -1,6 +1,7 @@
 //===- Scheduler.cpp - Ordering a program within a budget -----------------===//
 
 #include "Scheduler.h"
+#include <map>
 
 using namespace gcn;
 using namespace gcn::alloc;
@@ -14,51 +15,82 @@ Scheduler::Scheduler(const Program &program, Weights enough, int scalarLimit)
       peak = {std::max(peak[0], load[0]), std::max(peak[1], load[1])};
 }
 
-/// Where page faults are replayed, a clause that overwrites its own addresses
-/// must be broken up with no-ops. Keeping them alive to its end avoids that.
-static void addClauseGuards(const Graph &graph, llvm::ArrayRef<unsigned> order,
-                            const Program &program, Weights limit,
-                            std::vector<std::pair<unsigned, Node>> &guards) {
-  std::vector<Weights> profile = graph.getProfile(order);
-  const Node *nodes = &program.blocks[graph.block].nodes[graph.begin];
-  for (unsigned first = 0, end; first < order.size(); first = end) {
-    Graph::LoadKind kind = graph.vertices[order[first]].loadKind;
-    end = first + 1;
-    if (kind != Graph::ScalarLoad && kind != Graph::VectorLoad)
-      continue;
-    Node guard{Node::Keep, Node::Body, nodes[order[first]].origin};
-    unsigned last = first;
-    Weights extra = {};
-    for (end = first; end < order.size(); ++end) {
-      const Graph::Vertex &vertex = graph.vertices[order[end]];
-      if (vertex.isFree)
-        continue;
-      if (vertex.loadKind != kind)
+/// The position after which the memory access at `first` can no longer be
+/// replayed, as far as is worth waiting for.
+static unsigned findEndOfReplay(const Chip &chip, const Graph &graph,
+                                llvm::ArrayRef<unsigned> order,
+                                unsigned first) {
+  constexpr unsigned longestWait = 48;
+  const Graph::Vertex &access = graph.vertices[order[first]];
+  unsigned last = first,
+           end = std::min<size_t>(first + longestWait, order.size());
+  for (unsigned at = first + 1; at < end; ++at) {
+    const Graph::Vertex &vertex = graph.vertices[order[at]];
+    if (chip.getGeneration() < 12) {
+      if (!vertex.isFree &&
+          (!access.loadKind || vertex.loadKind != access.loadKind))
         break;
-      last = end;
-      for (Access access : nodes[order[end]].accesses)
-        if (const Variable &variable = program.variables[access.variable];
-            !access.isWrite && access.tiedTo < 0 && !variable.isPhysical &&
-            llvm::none_of(
-                guard.accesses,
-                [&](Access other) {
-                  return other.variable == access.variable &&
-                         other.offset == access.offset;
-                })) {
-          guard.accesses.push_back(access);
-          extra[!variable.isScalar()] += access.size;
-        }
+    } else if (!vertex.isFree &&
+               llvm::any_of(access.writes, [&](unsigned life) {
+                 return llvm::is_contained(vertex.reads, life);
+               })) {
+      break;
     }
-    if (last != first && profile[last][0] + extra[0] <= limit[0] &&
-        profile[last][1] + extra[1] <= limit[1])
-      guards.emplace_back(graph.begin + last + 1, std::move(guard));
+    last = at;
+  }
+  return last;
+}
+
+/// Where page faults are replayed, an access needs its inputs until it is
+/// through. Overwriting them sooner costs a no-op or a wait, so they stay alive
+/// where there is room.
+static void addReplayGuards(const Graph &graph, llvm::ArrayRef<unsigned> order,
+                            const Program &program, Weights limit,
+                            std::multimap<unsigned, Node> &guards) {
+  std::vector<Weights> profile;
+  const Node *nodes = &program.blocks[graph.block].nodes[graph.begin];
+  for (auto [first, index] : llvm::enumerate(order)) {
+    const Node &node = nodes[index];
+    const Graph::Vertex &vertex = graph.vertices[index];
+    if (node.kind != Node::Inst || node.form->memory.empty() ||
+        findOperand(node.opcode, OperandName::addr))
+      continue;
+    unsigned last = findEndOfReplay(*program.chip, graph, order, first);
+    bool followsLoad =
+        first && vertex.loadKind &&
+        graph.vertices[order[first - 1]].loadKind == vertex.loadKind;
+    if (last == first && !followsLoad)
+      continue;
+    if (profile.empty())
+      profile = graph.getProfile(order);
+    Node guard{Node::Keep, Node::Body, node.origin};
+    Weights extra = {};
+    for (Access access : node.accesses)
+      if (const Variable &variable = program.variables[access.variable];
+          !access.isWrite && access.tiedTo < 0 && !variable.isPhysical)
+        guard.accesses.push_back(access);
+    for (unsigned read : vertex.reads)
+      if (const Graph::Life &life = graph.lives[read];
+          !life.isLiveOut &&
+          (life.readers.size() < 3 || life.readers.back() == index))
+        extra[life.isVector] += life.weight;
+    auto loads = llvm::MutableArrayRef(profile).slice(first, last + 1 - first);
+    if (llvm::any_of(loads, [&](Weights load) {
+          return (extra[0] && load[0] + extra[0] > limit[0]) ||
+                 (extra[1] && load[1] + extra[1] > limit[1]);
+        }))
+      continue;
+    for (Weights &load : loads)
+      load = {load[0] + extra[0], load[1] + extra[1]};
+    guards.emplace(graph.begin + last + 1, std::move(guard));
   }
 }
 
 Program Scheduler::apply(Weights limit) const {
   Program result = program;
-  bool replays = program.chip->hasFeature("xnack-support");
-  std::vector<std::pair<unsigned, Node>> guards;
+  bool replays = program.chip->hasFeature("xnack-support") ||
+                 program.chip->hasFeature("wait-xcnt");
+  std::multimap<unsigned, Node> guards;
   // The graphs of a block go from its end to its start.
   for (auto [graph, base] : llvm::zip(graphs, bases)) {
     std::vector<unsigned> order =
@@ -68,9 +100,19 @@ Program Scheduler::apply(Weights limit) const {
     for (auto [position, node] : llvm::enumerate(order))
       after[graph.begin + position] = before[graph.begin + node];
     if (replays)
-      addClauseGuards(graph, order, program, limit, guards);
-    for (auto &[position, guard] : llvm::reverse(guards))
-      after.insert(after.begin() + position, std::move(guard));
+      addReplayGuards(graph, order, program, limit, guards);
+    if (guards.empty())
+      continue;
+    std::vector<Node> rest(std::make_move_iterator(after.begin() + graph.begin),
+                           std::make_move_iterator(after.end()));
+    after.erase(after.begin() + graph.begin, after.end());
+    auto guard = guards.begin();
+    for (auto [index, node] : llvm::enumerate(rest)) {
+      after.push_back(std::move(node));
+      for (; guard != guards.end() && guard->first == graph.begin + index + 1;
+           ++guard)
+        after.push_back(std::move(guard->second));
+    }
     guards.clear();
   }
   return result;

@@ -26,6 +26,9 @@ private:
   Weights peak = {};
 };
 
+/// After assignment, makes instructions that can issue together adjacent.
+void pairForDualIssue(Program &program);
+
 } // namespace gcn::alloc
 
 #endif // GCN_PASSES_SCHEDULE_SCHEDULER_H

@@ -30,6 +30,8 @@ public:
   /// Before selection, or before the first stage of a slice.
   virtual Next enter(llvm::Function &function) = 0;
   virtual Next visit(llvm::MachineFunction &function, Stage stage) = 0;
+  /// Whether the function is to bypass LLVM's scheduler after allocation.
+  virtual bool isScheduled(llvm::Function &function) { return false; }
   /// Just before the emitter.
   virtual void visitFinished(llvm::MachineFunction &function) {}
   /// After the emitter, while its symbols still exist.

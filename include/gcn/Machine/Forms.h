@@ -33,6 +33,15 @@ inline PhysReg getStackPointer() {
   return PhysReg::get(Span::ofWords(Bank::SGPR, 32, 1));
 }
 
+/// Where an opcode can stand in a dual-issue instruction.
+enum class DualIssueSlots : uint8_t { None, Second, Either };
+DualIssueSlots getDualIssueSlots(const Chip &chip, unsigned opcode);
+
+/// Whether dual issue has a long encoding, with modifiers and any results.
+inline bool hasWideDualIssue(const Chip &chip) {
+  return chip.getNumRegisters(Bank::VGPR) > 256;
+}
+
 /// The scalar instructions that work on a lane mask.
 struct MaskOpcodes {
   static const MaskOpcodes &get(const Chip &chip);

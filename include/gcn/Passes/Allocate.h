@@ -23,6 +23,9 @@ inline constexpr llvm::StringLiteral pinAttrName = "gcn.pin";
 /// On any op of a block, keeps the block in the order written.
 inline constexpr llvm::StringLiteral keepOrderAttrName = "gcn.keep_order";
 
+/// On a function, keeps LLVM's late scheduler away from it.
+inline constexpr llvm::StringLiteral scheduledAttrName = "gcn.scheduled";
+
 /// A function overrides each of these with an attribute: `gcn.max_sgprs`,
 /// `gcn.max_vgprs`, `gcn.waves`, `gcn.no_spill` and `gcn.keep_order`.
 struct AllocationOptions {
