@@ -198,7 +198,7 @@ bool Backend::hasWork(const MachineFunction &function, Stage stage,
   case Stage::AllocatedEarly:
     return false;
   case Stage::Allocated:
-    return !progress.wasRewrittenEarly;
+    return !progress.wasRewrittenEarly || !triesNativeAllocator(options);
   case Stage::Final:
     return cantFail(Chip::get(workspace.target.chip))
                .dropsVGPRMSBAfterSetreg() &&
