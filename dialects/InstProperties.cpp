@@ -19,7 +19,7 @@ ArrayRef<StringRef> InstProperties::getFlagNames() {
       "ninf",        "nsz",           "arcp",         "contract", "afn",
       "reassoc",     "nuw",           "nsw",          "exact",    "nofpexcept",
       "nomerge",     "unpredictable", "noconvergent", "nneg",     "disjoint",
-      "nusw",        "samesign",      "inbounds",     "lr_split"};
+      "nusw",        "samesign",      "inbounds",     "lr_split", "sync_local", "sync_global"};
   return names;
 }
 

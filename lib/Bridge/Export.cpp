@@ -17,6 +17,7 @@
 #include "llvm/CodeGen/RegisterBankInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/MemoryModelRelaxationAnnotations.h"
 
 using namespace llvm;
 using namespace gcn;
@@ -225,6 +226,17 @@ LogicalResult Exporter::exportOperands(InstOp inst, MachineInstr &instr) {
 // Instructions and blocks
 //===----------------------------------------------------------------------===//
 
+static void exportFlags(uint32_t flags, MachineInstr &instr, MachineFunction &function) {
+  instr.setFlags(flags & ~(InstProperties::syncsLocal | InstProperties::syncsGlobal));
+  SmallVector<MMRAMetadata::TagT, 0> tags;
+  if (flags & InstProperties::syncsLocal)
+    tags.emplace_back("amdgpu-synchronize-as", "local");
+  if (flags & InstProperties::syncsGlobal)
+    tags.emplace_back("amdgpu-synchronize-as", "global");
+  if (!tags.empty())
+    instr.setMMRAMetadata(function, MMRAMetadata::getMD(function.getFunction().getContext(), tags));
+}
+
 LogicalResult Exporter::exportInstruction(InstOp inst,
                                           MachineBasicBlock &block) {
   std::optional<DebugLoc> line = translator.exportLine(inst.getLoc());
@@ -241,7 +253,7 @@ LogicalResult Exporter::exportInstruction(InstOp inst,
              << "has an access that refers to something which does not exist: "
              << access;
   instr->setMemRefs(function, accesses);
-  instr->setFlags(inst.getProperties().flags);
+  exportFlags(inst.getProperties().flags, *instr, function);
   if (stage == Stage::SelectedLate && inst->getDiscardableAttr(vccHintName))
     for (mlir::Value result : inst->getResults())
       if (!getPhysReg(result) && !isVector(result.getType()))

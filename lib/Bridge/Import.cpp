@@ -21,6 +21,7 @@
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Function.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/IR/MemoryModelRelaxationAnnotations.h"
 
 using namespace llvm;
 using namespace gcn;
@@ -326,6 +327,13 @@ LogicalResult Importer::importInstruction(const MachineInstr &instr) {
     draft.properties.memory.push_back(translator.importAccess(*access));
   draft.properties.flags = instr.getFlags() & ~(MachineInstr::BundledPred |
                                                 MachineInstr::BundledSucc);
+  if (instr.getMMRAMetadata()) {
+    MMRAMetadata tags(instr.getMMRAMetadata());
+    if (tags.hasTag("amdgpu-synchronize-as", "local"))
+      draft.properties.flags |= InstProperties::syncsLocal;
+    if (tags.hasTag("amdgpu-synchronize-as", "global"))
+      draft.properties.flags |= InstProperties::syncsGlobal;
+  }
   if (instr.isBundledWithPred() && !instr.getPrevNode()->isBundle())
     draft.properties.flags |= InstProperties::bundled;
 

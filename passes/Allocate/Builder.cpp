@@ -513,8 +513,8 @@ void ProgramBuilder::buildArguments(Block &source) {
     (isVector(argument.getType()) ? vectorArguments : head)
         .push_back(
             Node::copy(define(argument), arrival, &source.front(), Node::Head));
-  }
-}
+program.variables.back().isArgument = true;
+ } }
 
 void ProgramBuilder::buildEdges(GotoOp edges) {
   Node end{Node::Edge, Node::Branch, edges};

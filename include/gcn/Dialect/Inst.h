@@ -100,7 +100,11 @@ private:
 struct InstProperties {
   /// LLVM's flag for an instruction that must stay right behind the last one.
   static constexpr uint32_t bundled = 1 << 2;
-  /// The spellings of LLVM's MachineInstr::MIFlag bits.
+  /// A fence with either of these orders only LDS, or only global memory. LLVM
+  /// keeps them as metadata.
+  static constexpr uint32_t syncsLocal = 1 << 24, syncsGlobal = 1 << 25;
+
+  /// The spellings of LLVM's MachineInstr::MIFlag bits, and of those two.
   static llvm::ArrayRef<llvm::StringRef> getFlagNames();
 
   bool operator==(const InstProperties &other) const {
