@@ -1,3 +1,11 @@
+set(declarations_file ${PROJECT_SOURCE_DIR}/include/gcn/Patterns.pdll)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${declarations_file})
+file(READ ${declarations_file} declarations)
+file(CONFIGURE OUTPUT ${GCN_BINARY_INCLUDE_DIR}/gcn/Patterns.pdll.inc
+  CONTENT "R\"pdll(@declarations@)pdll\"\n" @ONLY)
+set_source_files_properties(Patterns/Read.cpp PROPERTIES
+  COMPILE_DEFINITIONS GCN_LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}")
+
 gcn_add_library(GCNPasses
   Allocate/Allocate.cpp
   Allocate/Assign.cpp
@@ -18,6 +26,10 @@ gcn_add_library(GCNPasses
   Schedule/Pairing.cpp
   Schedule/PressureOrder.cpp
   Schedule/Scheduler.cpp
+  Patterns/Apply.cpp
+  Patterns/Constraints.cpp
+  Patterns/Prepare.cpp
+  Patterns/Read.cpp
   Rewrites/BitOrigin.cpp
   Rewrites/CopyForward.cpp
   Rewrites/EarlyClobber.cpp

@@ -1,6 +1,7 @@
 //===- Backend.cpp - Functions on their way through the stages ------------===//
 
 #include "Backend.h"
+#include "ReportParts.h"
 #include "gcn/Bridge/FunctionInfo.h"
 #include "gcn/Bridge/Translate.h"
 #include "gcn/Dialect/Inst.h"
@@ -371,6 +372,7 @@ void Backend::visitFinished(MachineFunction &function) {
   needs.spilledSGPRs = hidden.spilledSGPRs;
   needs.spilledVGPRs = hidden.spilledVGPRs;
   needs.lds = getLDSSize(function);
+  functions[function.getName()].report.code = summarize(function, workspace);
 }
 
 /// The emitter sums up over the call graph, in symbols such as `f.num_vgpr`.

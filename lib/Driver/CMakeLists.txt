@@ -16,7 +16,10 @@ gcn_add_library(GCNDriver
   Parallel.cpp
   Passes.cpp
   Report.cpp
+  ReportCode.cpp
+  ReportHTML.cpp
   StageRunner.cpp
+  UserCode.cpp
   Workspace.cpp
   LINK GCNBridge GCNPasses)
 set_source_files_properties(Optimize.cpp PROPERTIES

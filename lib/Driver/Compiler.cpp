@@ -32,6 +32,23 @@ static LogicalResult printCode(Workspace &workspace, raw_ostream &out) {
   return success();
 }
 
+static void warnOfUnreachedStages(Workspace &workspace) {
+  const CompileOptions &options = workspace.options;
+  Stage first = workspace.code ? Stage::Final : Stage::Banked;
+  if (workspace.code)
+    for (FuncOp func : workspace.code->getOps<FuncOp>())
+      first = std::min(first, func.getStage());
+  Stage last = std::max(first, options.stopAt.value_or(Stage::Final));
+  auto warn = [&](const auto &added) {
+    if (added.stage < first || added.stage > last)
+      emitWarning(workspace.file, "this compile does not pass stage ")
+          << stringifyStage(added.stage)
+          << ", so what was added there is not run";
+  };
+  for_each(options.patterns, warn);
+  for_each(options.passes, warn);
+}
+
 static LogicalResult run(Workspace &workspace, MemoryBufferRef input,
                          CompileResult &result) {
   const CompileOptions &options = workspace.options;
@@ -39,6 +56,7 @@ static LogicalResult run(Workspace &workspace, MemoryBufferRef input,
     return emitError(workspace.file, toString(std::move(error)));
   if (failed(readInput(workspace, input)))
     return failure();
+  warnOfUnreachedStages(workspace);
   bool isMachineCode = static_cast<bool>(workspace.code);
   std::optional<Stage> stop = options.getOutputStage();
   auto &backend = workspace.make<Backend>(workspace);

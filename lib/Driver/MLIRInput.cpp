@@ -8,8 +8,10 @@
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
@@ -82,6 +84,17 @@ static LogicalResult readTarget(mlir::gpu::GPUModuleOp module,
   return success();
 }
 
+/// Lets the report name the input's lines. The object gets no debug information
+/// from this.
+static LogicalResult trackLines(Workspace &workspace, mlir::ModuleOp top) {
+  if (!workspace.options.reportsPressure || workspace.options.getOutputStage())
+    return success();
+  mlir::PassManager passes(&workspace.context);
+  passes.addPass(mlir::LLVM::createDIScopeForLLVMFuncOpPass(
+      {mlir::LLVM::DIEmissionKind::None}));
+  return passes.run(top);
+}
+
 static LogicalResult translate(Workspace &workspace, Operation *module) {
   std::unique_ptr<Module> ir =
       mlir::translateModuleToLLVMIR(module, workspace.irContext, "gcn");
@@ -111,8 +124,12 @@ static LogicalResult lowerDeviceCode(Workspace &workspace, mlir::ModuleOp top) {
     return emitError(workspace.file, "the input names no target; choose one, "
                                      "as in --mcpu=gfx942");
   for (mlir::gpu::GPUModuleOp module : modules)
-    if (failed(lowerToROCDL(module, target.name.chip)) ||
-        failed(translate(workspace, module)))
+    if (failed(lowerToROCDL(module, target.name.chip)))
+      return failure();
+  if (failed(trackLines(workspace, top)))
+    return failure();
+  for (mlir::gpu::GPUModuleOp module : modules)
+    if (failed(translate(workspace, module)))
       return failure();
   if (modules.empty()) {
     if (failed(checkLowered(top)) ||

@@ -1,6 +1,7 @@
 //===- Options.cpp - What to compile, and how -----------------------------===//
 
 #include "gcn/Driver/Options.h"
+#include "UserCode.h"
 #include "gcn/Passes/Rewrites.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -92,6 +93,14 @@ Error CompileOptions::set(StringRef name, StringRef value) {
     return setting.readSwitch(verify);
   if (name == "unchecked")
     return setting.readSwitch(isUnchecked);
+  if (name == "pressure")
+    return setting.readSwitch(reportsPressure);
+  if (name == "patterns")
+    return addPatterns(*this, value);
+  if (name == "passes")
+    return addPipeline(*this, value);
+  if (name == "load-pass-plugin")
+    return loadPassPlugin(value);
   if (name == "disable")
     return setting.readRewrites(disabled);
   if (name == "fp-contract")

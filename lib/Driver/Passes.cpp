@@ -246,6 +246,7 @@ std::unique_ptr<Pass> gcn::createCompilePass(CompileOptions options) {
 void gcn::registerPasses() {
   registerRewritePasses();
   registerAllocationPasses();
+  registerPass(createPatternsPass);
   PassRegistration<AttachTargetPass>();
   PassRegistration<CompilePass>();
   PassRegistration<StagePass<Stage::Banked>>();

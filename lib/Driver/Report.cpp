@@ -1,6 +1,7 @@
 //===- Report.cpp - What a compile did ------------------------------------===//
 
 #include "gcn/Driver/Report.h"
+#include "ReportParts.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
@@ -8,8 +9,32 @@
 using namespace llvm;
 using namespace gcn;
 
-static SmallVector<std::pair<StringRef, uint64_t>>
-listResources(const Resources &needs) {
+std::optional<Occupancy> FunctionReport::getOccupancy() const {
+  if (!isKernel || !resources || !code)
+    return std::nullopt;
+  return gcn::getOccupancy(*code->chip,
+                           {resources->sgprs, resources->vgprs,
+                            resources->agprs, resources->lds, code->threads});
+}
+
+StringRef gcn::getSpelling(Occupancy::Limit limit) {
+  switch (limit) {
+  case Occupancy::Limit::Hardware:
+    return "hardware";
+  case Occupancy::Limit::VectorRegisters:
+    return "vgprs";
+  case Occupancy::Limit::SGPRs:
+    return "sgprs";
+  case Occupancy::Limit::LDS:
+    return "lds";
+  case Occupancy::Limit::Workgroups:
+    return "workgroups";
+  }
+  llvm_unreachable("unknown limit");
+}
+
+SmallVector<std::pair<StringRef, uint64_t>>
+gcn::listResources(const Resources &needs) {
   return {{"sgprs", needs.sgprs},
           {"vgprs", needs.vgprs},
           {"agprs", needs.agprs},
@@ -26,6 +51,9 @@ static SmallVector<std::string> getRow(const FunctionReport &function) {
   for (auto [key, count] :
        listResources(function.resources.value_or(Resources())))
     row.push_back(function.resources ? utostr(count) : "-");
+  std::optional<Occupancy> occupancy = function.getOccupancy();
+  row.push_back(occupancy ? utostr(occupancy->waves) : "-");
+  row.push_back(occupancy ? getSpelling(occupancy->limit).str() : "-");
   SmallVector<std::string> fired;
   for (const auto &[rewrite, log] : function.rewrites)
     if (log.fired)
@@ -34,12 +62,33 @@ static SmallVector<std::string> getRow(const FunctionReport &function) {
   return row;
 }
 
+/// What is too long for a column.
+static void printNotes(raw_ostream &out, const FunctionReport &function) {
+  auto start = [&]() -> raw_ostream & {
+    printEscapedString(function.name, out);
+    return out << ": ";
+  };
+  if (function.code) {
+    start() << "instructions:";
+    ListSeparator comma(",");
+    for (const auto &[kind, count] : function.code->mix)
+      if (count)
+        out << comma << ' ' << count << ' ' << kind;
+    out << '\n';
+  }
+  if (function.getOccupancy() && function.code->usesDynamicLDS)
+    start() << "the waves do not count LDS that a launch adds\n";
+  for (const auto &[rewrite, log] : function.rewrites)
+    for (const auto &[reason, count] : log.declined)
+      start() << rewrite << " declined x" << count << ": " << reason << '\n';
+}
+
 void Report::printTable(raw_ostream &out) const {
   std::vector<SmallVector<std::string>> rows = {
       {"function", "isel", "regalloc"}};
   for (auto [key, count] : listResources({}))
     rows.front().push_back(key.str());
-  rows.front().push_back("rewrites");
+  rows.front().append({"waves", "limit", "rewrites"});
   append_range(rows, map_range(functions, getRow));
 
   SmallVector<size_t> widths(rows.front().size() - 1);
@@ -52,6 +101,45 @@ void Report::printTable(raw_ostream &out) const {
       (out << cell).indent(width + 2 - cell.size());
     out << row.back() << '\n';
   }
+  for (const FunctionReport &function : functions)
+    printNotes(out, function);
+}
+
+/// One number for each instruction, on one line.
+static void printSeries(json::OStream &json, StringRef key,
+                        const CodeSummary &code,
+                        unsigned LiveRegisters::*bank) {
+  json.attributeBegin(key);
+  json.rawValue([&](raw_ostream &out) {
+    interleaveComma(code.pressure, out << '[',
+                    [&](const auto &point) { out << point.live.*bank; });
+    out << ']';
+  });
+  json.attributeEnd();
+}
+
+static void printCode(json::OStream &json, const CodeSummary &code) {
+  json.attribute("dynamic_lds", code.usesDynamicLDS);
+  json.attributeObject("instructions", [&] {
+    for (const auto &[kind, count] : code.mix)
+      json.attribute(kind, count);
+  });
+  if (code.pressure.empty())
+    return;
+  json.attributeObject("pressure", [&] {
+    printSeries(json, "sgprs", code, &LiveRegisters::sgprs);
+    printSeries(json, "vgprs", code, &LiveRegisters::vgprs);
+    printSeries(json, "agprs", code, &LiveRegisters::agprs);
+  });
+  json.attributeArray("lines", [&] {
+    for (const SourceLine &line : code.lines)
+      json.value(json::Object{{"file", json::fixUTF8(line.file)},
+                              {"line", line.line},
+                              {"instructions", line.instructions},
+                              {"sgprs", line.peak.sgprs},
+                              {"vgprs", line.peak.vgprs},
+                              {"agprs", line.peak.agprs}});
+  });
 }
 
 static void printFunction(json::OStream &json, const FunctionReport &function) {
@@ -62,12 +150,20 @@ static void printFunction(json::OStream &json, const FunctionReport &function) {
   if (function.resources)
     for (auto [key, count] : listResources(*function.resources))
       json.attribute(key, count);
+  if (std::optional<Occupancy> occupancy = function.getOccupancy())
+    json.attribute(
+        "occupancy",
+        json::Object{{"waves", occupancy->waves},
+                     {"max_waves", getMaxWaves(*function.code->chip)},
+                     {"limit", getSpelling(occupancy->limit)}});
+  if (function.code)
+    printCode(json, *function.code);
   json::Object rewrites;
   for (const auto &[rewrite, log] : function.rewrites) {
     json::Object declined;
     for (const auto &[reason, count] : log.declined)
       declined[reason] = count;
-    rewrites[rewrite] =
+    rewrites[json::fixUTF8(rewrite)] =
         json::Object{{"fired", log.fired}, {"declined", std::move(declined)}};
   }
   json.attribute("rewrites", std::move(rewrites));

@@ -16,9 +16,9 @@ StageRunner::StageRunner(const CompileOptions &options) : options(options) {}
 StageRunner::~StageRunner() = default;
 
 bool StageRunner::hasUserPasses(Stage stage) const {
-  return llvm::any_of(options.passes, [&](const StagePasses &passes) {
-    return passes.stage == stage;
-  });
+  auto isHere = [&](const auto &added) { return added.stage == stage; };
+  return llvm::any_of(options.passes, isHere) ||
+         llvm::any_of(options.patterns, isHere);
 }
 
 LogicalResult StageRunner::runRewrites(FuncOp func, FunctionReport &report) {
@@ -37,8 +37,12 @@ LogicalResult StageRunner::runRewrites(FuncOp func, FunctionReport &report) {
   return success();
 }
 
-LogicalResult StageRunner::runUserPasses(FuncOp func) {
+LogicalResult StageRunner::runUserPasses(FuncOp func, FunctionReport &report) {
   Stage stage = func.getStage();
+  for (const StagePatterns &patterns : options.patterns)
+    if (patterns.stage == stage &&
+        failed(patterns.file.apply(func, report.rewrites)))
+      return failure();
   std::unique_ptr<PassManager> &manager = managers[stage];
   if (!manager) {
     manager = std::make_unique<PassManager>(func->getName());
@@ -82,9 +86,9 @@ LogicalResult StageRunner::run(FuncOp func, bool isFromLLVM,
     return failure();
   bool hasPasses = hasUserPasses(func.getStage());
   // The rewrites may be able to repair what the user's passes leave.
-  if (hasPasses &&
-      (failed(runUserPasses(func)) || failed(RegisterLiveness::compute(func)) ||
-       failed(runRewrites(func, report))))
+  if (hasPasses && (failed(runUserPasses(func, report)) ||
+                    failed(RegisterLiveness::compute(func)) ||
+                    failed(runRewrites(func, report))))
     return failure();
   if (options.isUnchecked)
     return success();

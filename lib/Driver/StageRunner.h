@@ -26,7 +26,7 @@ public:
 
 private:
   mlir::LogicalResult runRewrites(FuncOp func, FunctionReport &report);
-  mlir::LogicalResult runUserPasses(FuncOp func);
+  mlir::LogicalResult runUserPasses(FuncOp func, FunctionReport &report);
 
   const CompileOptions &options;
   std::map<Stage, std::unique_ptr<mlir::PassManager>> managers;

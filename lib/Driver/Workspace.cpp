@@ -49,7 +49,7 @@ TargetMachine &Workspace::getMachine() {
 // Messages
 //===----------------------------------------------------------------------===//
 
-static StringRef getSpelling(Severity severity) {
+static StringRef getLabel(Severity severity) {
   switch (severity) {
   case Severity::Error:
     return "error";
@@ -95,7 +95,7 @@ void Workspace::print(raw_ostream &out, mlir::Diagnostic &diagnostic) const {
   out << place.getFilename().getValue();
   if (place.getLine())
     out << ':' << place.getLine() << ':' << place.getColumn();
-  out << ": " << getSpelling(diagnostic.getSeverity()) << ": ";
+  out << ": " << getLabel(diagnostic.getSeverity()) << ": ";
   out << getCause(diagnostic);
   if (isInInput && place.getLine())
     quoteLine(out, source, place.getLine(), place.getColumn());

@@ -43,6 +43,10 @@ static constexpr Flag flags[] = {
     {"fp-contract", "mode",
      "on (default): fuse where the IR allows; fast: everywhere"},
     {"device-lib-path", "folder", "The folder of ocml.bc and ockl.bc"},
+    {"patterns", "[stage:]file",
+     "Apply PDL or PDLL patterns at a stage (default selected)"},
+    {"load-pass-plugin", "file", "Load passes for --passes from a plugin"},
+    {"passes", "[stage:]pipeline", "Run passes at a stage (default selected)"},
     {"disable", "rewrites", "Leave out these rewrites"},
     {"unchecked", "", "Leave out the stage check, and let wrong code through"},
     {"verify", "", "Check after every pass, and run LLVM's machine verifier"}};
@@ -66,7 +70,12 @@ static Error writeReport(const Report &report, StringRef path) {
     return report.printTable(errs()), Error::success();
   std::string text;
   raw_string_ostream out(text);
-  path.ends_with(".json") ? report.printJSON(out) : report.printTable(out);
+  if (path.ends_with_insensitive(".json"))
+    report.printJSON(out);
+  else if (path.ends_with_insensitive(".html"))
+    report.printHTML(out);
+  else
+    report.printTable(out);
   return writeFile(path, text);
 }
 
@@ -80,7 +89,7 @@ int main(int argc, char **argv) {
                               cl::desc("Where to write"));
   cl::opt<std::string> report(
       "report", cl::ValueOptional, cl::value_desc("file"),
-      cl::desc("A table on standard error, or FILE.json"));
+      cl::desc("A table on standard error, FILE.json or FILE.html"));
   std::deque<cl::list<std::string>> lists;
   for (const Flag &flag : flags)
     lists.emplace_back(
@@ -100,6 +109,7 @@ int main(int argc, char **argv) {
       check(options.set(flag.name, flag.value.empty()     ? "true"
                                    : flag.name == "mattr" ? join(values, ",")
                                                           : value));
+  options.reportsPressure = !report.empty();
   check(options.check());
   std::string path = output.empty()
                          ? getDefaultOutput(input, options.getOutputKind())

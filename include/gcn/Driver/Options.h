@@ -3,7 +3,7 @@
 #ifndef GCN_DRIVER_OPTIONS_H
 #define GCN_DRIVER_OPTIONS_H
 
-#include "gcn/Dialect/Dialect.h"
+#include "gcn/Passes/Patterns.h"
 
 #include "llvm/Support/Error.h"
 
@@ -39,6 +39,12 @@ struct StagePasses {
   Stage stage;
   /// Called once for each thread of a compile. The manager is on `gcn.func`.
   std::function<mlir::LogicalResult(mlir::OpPassManager &)> populate;
+};
+
+/// A user's patterns, which run just before the user's passes.
+struct StagePatterns {
+  Stage stage;
+  PatternFile file;
 };
 
 struct CompileOptions {
@@ -78,6 +84,9 @@ struct CompileOptions {
   std::vector<std::string> disabled;
   /// Leaves out the stage check, to show what it protects from.
   bool isUnchecked = false;
+  /// Whether the report gets register pressure and source lines.
+  bool reportsPressure = false;
+  std::vector<StagePatterns> patterns;
   std::vector<StagePasses> passes;
 };
 

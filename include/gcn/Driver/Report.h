@@ -3,6 +3,7 @@
 #ifndef GCN_DRIVER_REPORT_H
 #define GCN_DRIVER_REPORT_H
 
+#include "gcn/Machine/Occupancy.h"
 #include "gcn/Passes/Rewrites.h"
 
 #include <map>
@@ -32,7 +33,46 @@ struct SpillReport {
   unsigned bytes = 0, stores = 0, reloads = 0;
 };
 
+/// The 32-bit registers that hold a value.
+struct LiveRegisters {
+  unsigned sgprs = 0, vgprs = 0, agprs = 0;
+};
+
+struct SourceLine {
+  std::string file;
+  unsigned line = 0;
+  /// Empty unless the line is in the input itself.
+  std::string text;
+  unsigned instructions = 0;
+  LiveRegisters peak;
+};
+
+/// A function's own instructions, as they are in the object.
+struct CodeSummary {
+  struct Point {
+    LiveRegisters live;
+    /// An index in `lines`.
+    std::optional<unsigned> line;
+  };
+
+  /// With the function's own features.
+  const Chip *chip = nullptr;
+  /// The largest workgroup that may run it.
+  unsigned threads = 0;
+  /// If so, a launch can lower the occupancy.
+  bool usesDynamicLDS = false;
+  /// The number of instructions of each kind.
+  std::vector<std::pair<std::string, unsigned>> mix;
+  /// A point for each instruction, and their lines in order. Both are empty
+  /// without the option `pressure`.
+  std::vector<Point> pressure;
+  std::vector<SourceLine> lines;
+};
+
 struct FunctionReport {
+  /// None unless it is a kernel that the emitter has seen.
+  std::optional<Occupancy> getOccupancy() const;
+
   std::string name;
   bool isKernel = false;
   /// The route really taken, as --isel and --regalloc spell it. "input" for a
@@ -43,6 +83,7 @@ struct FunctionReport {
   std::vector<SpillReport> spills;
   /// Known only where the emitter ran.
   std::optional<Resources> resources;
+  std::optional<CodeSummary> code;
   /// By the rewrite's name.
   std::map<std::string, RewriteLog> rewrites;
 };
@@ -50,6 +91,8 @@ struct FunctionReport {
 struct Report {
   void printTable(llvm::raw_ostream &out) const;
   void printJSON(llvm::raw_ostream &out) const;
+  /// One page that needs no other file and has no script.
+  void printHTML(llvm::raw_ostream &out) const;
 
   std::string chip, features;
   /// In the order of the code.

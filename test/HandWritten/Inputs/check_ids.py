@@ -21,5 +21,7 @@ with tempfile.TemporaryDirectory() as name:
     np.save(folder / "expected.npy", expected)
     arguments = [{"i32": 5}, {"i64": TAG}, {"buffer": "out.npy", "expect": "expected.npy"}]
     launch = folder / "launch.json"
-    launch.write_text(json.dumps({"kernel": "ids", "grid": GRID, "block": BLOCK, "args": arguments}))
+    launch.write_text(
+        json.dumps({"kernel": "ids", "grid": GRID, "block": BLOCK, "args": arguments})
+    )
     sys.exit(subprocess.call(["gcn-run", "-", launch]))

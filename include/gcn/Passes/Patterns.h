@@ -1,0 +1,34 @@
+//===- Patterns.h - Users' rewrites in PDL and PDLL -------------*- C++ -*-===//
+//
+// docs/research.md explains how to write them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_PASSES_PATTERNS_H
+#define GCN_PASSES_PATTERNS_H
+
+#include "gcn/Passes/Rewrites.h"
+
+#include "llvm/Support/Error.h"
+
+namespace gcn {
+
+struct PatternFile {
+  /// Reads PDL; or, if the name ends in `.pdll`, runs `mlir-pdll`.
+  static llvm::Expected<PatternFile> read(llvm::StringRef path);
+
+  /// Applies the patterns until nothing changes, and verifies the function. The
+  /// logs are by the patterns' names. It runs no stage check.
+  mlir::LogicalResult apply(FuncOp func,
+                            std::map<std::string, RewriteLog> &logs) const;
+
+  /// What messages call it, and the patterns as PDL.
+  std::string name, text;
+};
+
+/// The pass `gcn-patterns`.
+std::unique_ptr<mlir::Pass> createPatternsPass();
+
+} // namespace gcn
+
+#endif // GCN_PASSES_PATTERNS_H

@@ -1,0 +1,156 @@
+//===- ReportCode.cpp - Measuring finished code ---------------------------===//
+
+#include "ReportParts.h"
+#include "Workspace.h"
+#include "gcn/Bridge/FunctionInfo.h"
+#include "gcn/Machine/Instructions.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace gcn;
+
+namespace {
+enum Kind { VALU, Matrix, SALU, VMEM, SMEM, LDS, Branch, Wait, Other };
+} // namespace
+
+static constexpr StringLiteral kindNames[] = {
+    "valu", "matrix", "salu", "vmem", "smem", "lds", "branch", "wait", "other"};
+
+static bool isEmitted(const MachineInstr &instr) {
+  return !instr.isBundle() && !emitsNothing(instr.getOpcode());
+}
+
+static Kind classify(const MachineInstr &instr) {
+  unsigned opcode = instr.getOpcode();
+  const MCInstrDesc &desc = instr.getDesc();
+  StringRef name = getOpcodeName(opcode);
+  if (desc.isBranch() || desc.isCall() || desc.isReturn())
+    return Branch;
+  if (name.starts_with("S_WAIT") || isWorkgroupBarrier(opcode) ||
+      is_contained({opcode::S_NOP, opcode::S_DELAY_ALU}, opcode))
+    return Wait;
+  if (name.starts_with("DS_"))
+    return LDS;
+  if (isMatrix(opcode))
+    return Matrix;
+  if (hasFormat(opcode, Format::SALU))
+    return SALU;
+  if (desc.mayLoad() || desc.mayStore())
+    return name.starts_with("S_") ? SMEM : VMEM;
+  return hasFormat(opcode, Format::VALU) ? VALU : Other;
+}
+
+static LiveRegisters countWords(const HalfSet &halves) {
+  LiveRegisters count;
+  unsigned last = ~0u;
+  for (unsigned half : halves.set_bits())
+    if (std::exchange(last, half / 2) != half / 2)
+      ++(half < Span::vgprBegin   ? count.sgprs
+         : half < Span::agprBegin ? count.vgprs
+                                  : count.agprs);
+  return count;
+}
+
+static void raise(LiveRegisters &peak, LiveRegisters live) {
+  peak.sgprs = std::max(peak.sgprs, live.sgprs);
+  peak.vgprs = std::max(peak.vgprs, live.vgprs);
+  peak.agprs = std::max(peak.agprs, live.agprs);
+}
+
+/// For each instruction, the more of what is live before it and after it.
+static void measure(const MachineBasicBlock &block,
+                    std::vector<CodeSummary::Point> &points) {
+  auto getSpan = [](MCRegister id) {
+    PhysReg reg(id);
+    return reg && reg.isGeneral() ? reg.getSpan() : Span();
+  };
+  HalfSet live;
+  for (const MachineBasicBlock *next : block.successors())
+    for (const auto &liveIn : next->liveins_dbg())
+      live.insert(getSpan(liveIn.PhysReg));
+  size_t first = points.size();
+  for (const MachineInstr &instr : reverse(block.instrs())) {
+    if (instr.isDebugInstr() || instr.isBundle())
+      continue;
+    LiveRegisters most = countWords(live);
+    for (const MachineOperand &operand : instr.all_defs())
+      live.erase(getSpan(operand.getReg()));
+    for (const MachineOperand &operand : instr.all_uses())
+      if (!operand.isUndef())
+        live.insert(getSpan(operand.getReg()));
+    raise(most, countWords(live));
+    if (isEmitted(instr))
+      points.push_back({most, std::nullopt});
+  }
+  std::reverse(points.begin() + first, points.end());
+}
+
+/// The directory of a file that was named by a relative path is "." or empty.
+static std::string getPath(const DILocation &place) {
+  SmallString<128> path;
+  if (!sys::path::is_absolute(place.getFilename()))
+    path = place.getDirectory();
+  sys::path::append(path, place.getFilename());
+  return sys::path::remove_leading_dotslash(path).str();
+}
+
+static void findLines(const MachineFunction &function,
+                      const Workspace &workspace, CodeSummary &code) {
+  std::map<std::pair<std::string, unsigned>, SmallVector<size_t>> positions;
+  size_t position = 0;
+  for (const MachineBasicBlock &block : function)
+    for (const MachineInstr &instr :
+         make_filter_range(block.instrs(), isEmitted)) {
+      if (const DILocation *place = instr.getDebugLoc();
+          place && place->getLine())
+        positions[{getPath(*place), place->getLine()}].push_back(position);
+      ++position;
+    }
+  StringRef input = sys::path::remove_leading_dotslash(
+      cast<mlir::FileLineColLoc>(workspace.file).getFilename());
+  SmallVector<StringRef> texts;
+  if (!positions.empty())
+    workspace.source.split(texts, '\n');
+  for (const auto &[place, instructions] : positions) {
+    SourceLine &line = code.lines.emplace_back();
+    std::tie(line.file, line.line) = place;
+    constexpr size_t longestQuote = 200;
+    if (line.file == input && line.line <= texts.size())
+      line.text = texts[line.line - 1].trim().take_front(longestQuote);
+    line.instructions = instructions.size();
+    for (size_t at : instructions) {
+      code.pressure[at].line = code.lines.size() - 1;
+      raise(line.peak, code.pressure[at].live);
+    }
+  }
+}
+
+CodeSummary gcn::summarize(const MachineFunction &function,
+                           const Workspace &workspace) {
+  CodeSummary code;
+  const TargetSubtargetInfo &target = function.getSubtarget();
+  code.chip = &cantFail(Chip::get(target.getCPU(), target.getFeatureString()));
+  StringRef sizes = function.getFunction()
+                        .getFnAttribute("amdgpu-flat-work-group-size")
+                        .getValueAsString();
+  if (!to_integer(sizes.split(',').second.trim(), code.threads))
+    code.threads = 1024;
+  code.usesDynamicLDS = HiddenInfo::of(function).usesDynamicLDS;
+  for (StringRef name : kindNames)
+    code.mix.emplace_back(name, 0);
+  for (const MachineBasicBlock &block : function) {
+    for (const MachineInstr &instr :
+         make_filter_range(block.instrs(), isEmitted))
+      ++code.mix[classify(instr)].second;
+    if (workspace.options.reportsPressure)
+      measure(block, code.pressure);
+  }
+  if (workspace.options.reportsPressure)
+    findLines(function, workspace, code);
+  return code;
+}
