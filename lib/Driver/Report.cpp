@@ -78,6 +78,17 @@ static void printNotes(raw_ostream &out, const FunctionReport &function) {
   }
   if (function.getOccupancy() && function.code->usesDynamicLDS)
     start() << "the waves do not count LDS that a launch adds\n";
+  if (!function.iselReason.empty())
+    start() << "LLVM selected it: " << function.iselReason << '\n';
+  if (!function.regallocReason.empty())
+    start() << "LLVM allocated it: " << function.regallocReason << '\n';
+  for (const SpillReport &spill : function.spills) {
+    start() << spill.bytes << " bytes spilled to " << spill.home << ", "
+            << spill.stores << " stores, " << spill.reloads << " reloads";
+    if (spill.line)
+      out << ", from " << spill.file << ':' << spill.line;
+    out << '\n';
+  }
   for (const auto &[rewrite, log] : function.rewrites)
     for (const auto &[reason, count] : log.declined)
       start() << rewrite << " declined x" << count << ": " << reason << '\n';
@@ -147,6 +158,19 @@ static void printFunction(json::OStream &json, const FunctionReport &function) {
   json.attribute("kernel", function.isKernel);
   json.attribute("isel", function.isel);
   json.attribute("regalloc", function.regalloc);
+  if (!function.iselReason.empty())
+    json.attribute("isel_reason", json::fixUTF8(function.iselReason));
+  if (!function.regallocReason.empty())
+    json.attribute("regalloc_reason", json::fixUTF8(function.regallocReason));
+  json.attributeArray("spills", [&] {
+    for (const SpillReport &spill : function.spills)
+      json.value(json::Object{{"file", json::fixUTF8(spill.file)},
+                              {"line", spill.line},
+                              {"home", spill.home},
+                              {"bytes", spill.bytes},
+                              {"stores", spill.stores},
+                              {"reloads", spill.reloads}});
+  });
   if (function.resources)
     for (auto [key, count] : listResources(*function.resources))
       json.attribute(key, count);

@@ -50,6 +50,10 @@ static std::string escape(StringRef text) {
   return escaped;
 }
 
+static std::string getPlace(StringRef file, unsigned line) {
+  return escape(sys::path::filename(file)) + ":" + utostr(line);
+}
+
 namespace {
 /// A table, which is closed when this goes out of scope.
 class Table {
@@ -246,6 +250,17 @@ static void printMix(raw_ostream &out, const CodeSummary &code) {
   Table(out << "<h3>Instructions</h3>\n", headings).addRow(counts);
 }
 
+static void printSpills(raw_ostream &out, ArrayRef<SpillReport> spills) {
+  if (spills.empty())
+    return;
+  Table table(out << "<h3>Spills</h3>\n",
+              {"value from", "to", "#bytes", "#stores", "#reloads"});
+  for (const SpillReport &spill : spills)
+    table.addRow({spill.line ? getPlace(spill.file, spill.line) : "-",
+                  spill.home, utostr(spill.bytes), utostr(spill.stores),
+                  utostr(spill.reloads)});
+}
+
 static void printRewrites(raw_ostream &out, const FunctionReport &function) {
   if (function.rewrites.empty())
     return;
@@ -267,12 +282,11 @@ static void printLines(raw_ostream &out, const CodeSummary &code,
   Table table(out << "<h3>Source lines, with the most registers live</h3>\n",
               {"line", "#instructions", "#sgprs", "#vgprs", "#agprs", "text"});
   for (auto [index, line] : enumerate(code.lines))
-    table.addRow(
-        {escape(sys::path::filename(line.file)) + ":" + utostr(line.line),
-         utostr(line.instructions), utostr(line.peak.sgprs),
-         utostr(line.peak.vgprs), utostr(line.peak.agprs),
-         "<code>" + escape(line.text) + "</code>"},
-        formatv("f{0}-{1}", function, index).str());
+    table.addRow({getPlace(line.file, line.line), utostr(line.instructions),
+                  utostr(line.peak.sgprs), utostr(line.peak.vgprs),
+                  utostr(line.peak.agprs),
+                  "<code>" + escape(line.text) + "</code>"},
+                 formatv("f{0}-{1}", function, index).str());
 }
 
 void Report::printHTML(raw_ostream &out) const {
@@ -285,12 +299,18 @@ void Report::printHTML(raw_ostream &out) const {
   for (auto [index, function] : enumerate(functions)) {
     out << formatv("<h2 id=f{0}>{1}</h2>\n", index, escape(function.name));
     printOccupancy(out, function);
+    if (!function.iselReason.empty())
+      out << "<p>LLVM selected it: " << escape(function.iselReason) << '\n';
+    if (!function.regallocReason.empty())
+      out << "<p>LLVM allocated it: " << escape(function.regallocReason)
+          << '\n';
     bool hasPressure = function.code && !function.code->pressure.empty();
     if (hasPressure)
       Plot(out << "<h3>Register pressure</h3>\n", *function.code, index)
           .print();
     if (function.code)
       printMix(out, *function.code);
+    printSpills(out, function.spills);
     printRewrites(out, function);
     if (hasPressure)
       printLines(out, *function.code, index);
