@@ -1,11 +1,13 @@
 # One shared library holds the whole backend, so that the tools, the plugin and
 # users' plugins all see one dialect.
-set(parts GCNMachine GCNDialect GCNPasses GCNBridge GCNDriver)
+set(parts GCNMachine GCNDialect GCNPasses GCNBridge GCNDriver GCNSim GCNCAPI)
 add_library(GCN SHARED)
 foreach(part IN LISTS parts)
   target_sources(GCN PRIVATE $<TARGET_OBJECTS:${part}>)
 endforeach()
 gcn_configure_target(GCN)
+set_target_properties(GCN PROPERTIES SOVERSION ${GCN_SOVERSION})
+target_compile_features(GCN INTERFACE cxx_std_17)
 target_link_libraries(GCN PUBLIC MLIR LLVM PRIVATE lldELF lldCommon Threads::Threads)
 # For the --wrap, see Driver/Link.cpp.
 target_link_options(GCN PRIVATE LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL

@@ -1,0 +1,42 @@
+"""Builds libGCN with CMake, and puts it into the Python package."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+ROOT = Path(__file__).resolve().parent
+
+
+def read_version() -> str:
+    (version,) = re.findall(r"mlir-gcn VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())
+    return str(version)
+
+
+class BuildLibrary(build_ext):  # type: ignore[misc]
+    def run(self) -> None:
+        folder = ROOT / "build-wheel"
+        options = ["-DGCN_BUILD_TESTS=OFF", *(["-GNinja"] if shutil.which("ninja") else [])]
+        jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", str(os.cpu_count() or 1))
+        for arguments in (
+            ["-S", ROOT, "-B", folder, *options],
+            ["--build", folder, "--target", "GCN", "--parallel", jobs],
+            ["--install", folder, "--component", "library", "--prefix", folder / "out", "--strip"],
+        ):
+            subprocess.run(["cmake", *map(str, arguments)], check=True)
+        package = Path(self.build_lib) / "mlir_gcn"
+        package.mkdir(parents=True, exist_ok=True)
+        shutil.copy(folder / "out/lib/libGCN.so", package)
+
+
+setup(
+    version=read_version(),
+    ext_modules=[Extension("mlir_gcn.libGCN", sources=[])],
+    cmdclass={"build_ext": BuildLibrary},
+    # scripts/build owns the folder `build`.
+    options={"build": {"build_base": "build-python"}},
+)
