@@ -12,4 +12,5 @@ target_link_libraries(GCN PUBLIC MLIR LLVM PRIVATE lldELF lldCommon Threads::Thr
 # For the --wrap, see Driver/Link.cpp.
 target_link_options(GCN PRIVATE LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL
   LINKER:--no-undefined LINKER:--wrap=_ZN4llvm2cl25ResetAllOptionOccurrencesEv
-  LINKER:--wrap=_ZN4llvm7codegen20RegisterCodeGenFlagsC1Ev)
+  LINKER:--wrap=_ZN4llvm7codegen20RegisterCodeGenFlagsC1Ev
+  LINKER:--wrap=_ZN4llvm16FileOutputBuffer6createENS_9StringRefEmj)

@@ -4,8 +4,8 @@
 
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileOutputBuffer.h"
 #include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Parallel.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -30,6 +30,43 @@ std::optional<CodeModel::Model> lld::getCodeModelFromCMModel() { return {}; }
 std::string lld::getCPUStr() { return {}; }
 std::vector<std::string> lld::getMAttrs() { return {}; }
 
+/// Guards LLD, which has global state, and `linked`.
+static std::mutex linkerMutex;
+static std::string *linked;
+
+namespace {
+class MemoryOutput : public FileOutputBuffer {
+public:
+  MemoryOutput(StringRef path, size_t size)
+      : FileOutputBuffer(path), bytes(size, 0) {}
+
+  uint8_t *getBufferStart() const override {
+    return reinterpret_cast<uint8_t *>(bytes.data());
+  }
+  uint8_t *getBufferEnd() const override {
+    return getBufferStart() + bytes.size();
+  }
+  size_t getBufferSize() const override { return bytes.size(); }
+  Error commit() override {
+    *linked = std::move(bytes);
+    return Error::success();
+  }
+
+private:
+  mutable std::string bytes;
+};
+} // namespace
+
+// LLD's calls of FileOutputBuffer::create come here too. The real one takes
+// over the host's signal handlers for good, and leaks a little for each file.
+Expected<std::unique_ptr<FileOutputBuffer>>
+createLinkerOutput(StringRef path, size_t size, unsigned flags) __asm__(
+    "__wrap__ZN4llvm16FileOutputBuffer6createENS_9StringRefEmj");
+Expected<std::unique_ptr<FileOutputBuffer>>
+createLinkerOutput(StringRef path, size_t size, unsigned flags) {
+  return std::make_unique<MemoryOutput>(path, size);
+}
+
 /// The causes in LLD's messages, without the names of temporary files.
 static std::string summarize(StringRef messages) {
   SmallVector<StringRef> causes;
@@ -40,13 +77,10 @@ static std::string summarize(StringRef messages) {
 }
 
 Expected<std::string> gcn::linkCodeObject(StringRef object) {
-  // LLD reads and writes only files.
-  SmallString<128> input, output;
+  // LLD reads only files.
+  SmallString<128> input;
   std::error_code problem = sys::fs::createTemporaryFile("gcn", "o", input);
-  FileRemover inputRemover(input, !problem);
-  if (!problem)
-    problem = sys::fs::createTemporaryFile("gcn", "hsaco", output);
-  FileRemover outputRemover(output, !problem);
+  FileRemover remover(input, !problem);
   if (!problem) {
     raw_fd_ostream stream(input, problem);
     if (!problem) {
@@ -60,26 +94,21 @@ Expected<std::string> gcn::linkCodeObject(StringRef object) {
     return createStringError("cannot write a temporary file for the linker: " +
                              problem.message());
 
-  std::string messages;
+  static bool canRun = true;
+  std::lock_guard lock(linkerMutex);
+  if (!canRun)
+    return createStringError("the linker crashed earlier in this process");
+  std::string output, messages;
   raw_string_ostream stream(messages);
-  {
-    static std::mutex mutex;
-    static bool canRun = true;
-    std::lock_guard lock(mutex);
-    if (!canRun)
-      return createStringError("the linker crashed earlier in this process");
-    SaveAndRestore threads(parallel::strategy);
-    lld::Result result = lld::lldMain(
-        {"ld.lld", "-shared", "--no-undefined", "--threads=1",
-         "--no-mmap-output-file", input.c_str(), "-o", output.c_str()},
-        stream, stream, {{lld::Gnu, &lld::elf::link}});
-    canRun = result.canRunAgain;
-    if (result.retCode)
-      return createStringError("cannot link the code object: " +
-                               summarize(messages));
-  }
-  ErrorOr<std::unique_ptr<MemoryBuffer>> linked = MemoryBuffer::getFile(output);
-  if (!linked)
-    return createFileError(output, linked.getError());
-  return (*linked)->getBuffer().str();
+  SaveAndRestore destination(linked, &output);
+  SaveAndRestore threads(parallel::strategy);
+  lld::Result result =
+      lld::lldMain({"ld.lld", "-shared", "--no-undefined", "--threads=1",
+                    input.c_str(), "-o", "/dev/null"},
+                   stream, stream, {{lld::Gnu, &lld::elf::link}});
+  canRun = result.canRunAgain;
+  if (result.retCode)
+    return createStringError("cannot link the code object: " +
+                             summarize(messages));
+  return output;
 }

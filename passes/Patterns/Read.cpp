@@ -37,6 +37,19 @@ static Expected<std::string> readText(const Twine &path) {
   return text.str();
 }
 
+/// Not with writeToOutput, which would take over the host's signal handlers.
+static std::error_code writeDeclarations(const Twine &path) {
+  std::error_code problem;
+  raw_fd_ostream out(path.str(), problem);
+  if (problem)
+    return problem;
+  out << declarations;
+  out.close();
+  problem = out.error();
+  out.clear_error();
+  return problem;
+}
+
 static Expected<std::string> translatePDLL(StringRef path) {
   ErrorOr<std::string> tool =
       sys::findProgramByName("mlir-pdll", {GCN_LLVM_TOOLS_DIR});
@@ -49,12 +62,10 @@ static Expected<std::string> translatePDLL(StringRef path) {
                              problem.message());
   scope_exit remover([&] { (void)sys::fs::remove_directories(folder); });
   (void)sys::fs::create_directory(folder + "/gcn");
-  if (Error error = writeToOutput((folder + "/gcn/Patterns.pdll").str(),
-                                  [](raw_ostream &out) {
-                                    out << declarations;
-                                    return Error::success();
-                                  }))
-    return error;
+  if (std::error_code problem =
+          writeDeclarations(folder + "/gcn/Patterns.pdll"))
+    return createStringError("cannot write a temporary file: " +
+                             problem.message());
 
   std::string output = (folder + "/out").str(), log = (folder + "/log").str();
   std::string problem;
