@@ -3,8 +3,10 @@
 #include "gcn/Machine/Chip.h"
 #include "Encodability.h"
 
+#include "llvm-c/Core.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/MC/MCInstrInfo.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -39,6 +41,19 @@ Error Chip::checkFeatures(StringRef features) {
   return Error::success();
 }
 
+/// The opcode tables are copied from one release of LLVM, and another may
+/// number them differently.
+static Error checkLLVMRelease() {
+  unsigned major, minor, patch;
+  LLVMGetVersion(&major, &minor, &patch);
+  if (major == LLVM_VERSION_MAJOR && minor == LLVM_VERSION_MINOR &&
+      patch == LLVM_VERSION_PATCH)
+    return Error::success();
+  return createStringError("mlir-gcn was built for LLVM " LLVM_VERSION_STRING
+                           ", but libLLVM is %u.%u.%u; build it again",
+                           major, minor, patch);
+}
+
 Expected<const Chip &> Chip::get(StringRef name, StringRef features) {
   static std::mutex mutex;
   static auto &chips = *new StringMap<std::unique_ptr<Chip>>;
@@ -47,6 +62,8 @@ Expected<const Chip &> Chip::get(StringRef name, StringRef features) {
   if (auto found = chips.find(key); found != chips.end())
     return *found->second;
 
+  if (Error error = checkLLVMRelease())
+    return error;
   if (AMDGPU::parseArchAMDGCN(name) == AMDGPU::GK_NONE)
     return createStringError("unknown target '" + name +
                              "'; targets look like 'gfx942'");
