@@ -37,6 +37,10 @@ setup(
     version=read_version(),
     ext_modules=[Extension("mlir_gcn.libGCN", sources=[])],
     cmdclass={"build_ext": BuildLibrary},
-    # scripts/build owns the folder `build`.
-    options={"build": {"build_base": "build-python"}},
+    options={
+        # scripts/build owns the folder `build`.
+        "build": {"build_base": "build-python"},
+        # The library does not link Python, so one wheel serves every version.
+        "bdist_wheel": {"py_limited_api": "cp310"},
+    },
 )

@@ -10,6 +10,7 @@ target_link_options(GCNC INTERFACE LINKER:-rpath,$<TARGET_FILE_DIR:GCN>)
 set(tools gcnc gcn-opt gcn-run gcn-translate)
 add_library(GCN::GCN ALIAS GCN)
 add_library(GCN::C ALIAS GCNC)
+add_library(GCN::Plugin ALIAS GCNPlugin)
 foreach(tool IN LISTS tools)
   add_executable(GCN::${tool} ALIAS ${tool})
 endforeach()
@@ -29,6 +30,14 @@ install(DIRECTORY docs examples DESTINATION share/doc/mlir-gcn USE_SOURCE_PERMIS
   PATTERN __pycache__ EXCLUDE)
 install(FILES README.md DESTINATION share/doc/mlir-gcn)
 
+# The Python package, where Debian's Python looks for it. It loads the library beside it.
+set(python_dir lib/python3/dist-packages)
+set(python_link ${PROJECT_BINARY_DIR}/python/libGCN.so)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/python)
+file(CREATE_LINK ../../../libGCN.so.${GCN_SOVERSION} ${python_link} SYMBOLIC)
+install(DIRECTORY python/mlir_gcn DESTINATION ${python_dir} PATTERN __pycache__ EXCLUDE)
+install(FILES ${python_link} DESTINATION ${python_dir}/mlir_gcn)
+
 include(CMakePackageConfigHelpers)
 configure_package_config_file(cmake/GCNConfig.cmake.in package/GCNConfig.cmake
   INSTALL_DESTINATION lib/cmake/GCN)
@@ -43,7 +52,7 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The mlir-gcn maintainers" CACHE STRING "The .deb's maintainer")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "AMDGPU backend whose machine code is MLIR")
 set(CPACK_PACKAGE_DESCRIPTION
-  "The compiler gcnc, a simulator, a plugin for mlir-opt, and a library with\nC and C++ APIs.")
+  "The compiler gcnc, a simulator, a plugin for mlir-opt, and a library with\nC, C++ and Python APIs.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
@@ -51,6 +60,6 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # The opcode tables are copied from one release of LLVM, and another may number them differently.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
   "libllvm22 (>= 1:${LLVM_PACKAGE_VERSION}~), libllvm22 (<< 1:${LLVM_PACKAGE_VERSION}.0)")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mlir-22-tools, rocm-device-libs")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libmlir-22-dev, llvm-22-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mlir-22-tools, python3-numpy, rocm-device-libs")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, libmlir-22-dev, llvm-22-dev")
 include(CPack)

@@ -20,5 +20,11 @@ config.substitutions += [
     ("%python", sys.executable),
     ("%llvm-route", "--isel=llvm --regalloc=llvm"),
     ("%run-kernel", f"{sys.executable} {inputs}/run_kernel.py"),
+    ("%installed", f"{sys.executable} {inputs}/with_install.py {config.gcn_build_dir}"),
     ("%round-trip", f"{sys.executable} {inputs}/round_trip.py"),
 ]
+
+# scripts/test-triton passes a Python that has Triton.
+if triton_python := lit_config.params.get("triton"):
+    config.available_features.add("triton")
+    config.substitutions.append(("%triton-python", triton_python))

@@ -112,7 +112,9 @@ def list_settings(options: dict[str, Option]) -> Iterator[tuple[str, str]]:
         option = options[name]
         if option is None:
             continue
-        values = [option] if isinstance(option, str | int | os.PathLike) else option
+        values = [option] if isinstance(option, str) or not isinstance(option, Sequence) else option
+        if not all(isinstance(one, str | int | os.PathLike) for one in values):
+            raise TypeError(f"the option {name} takes text, integers or paths, not {option!r}")
         texts = [str(one).lower() if isinstance(one, int) else os.fspath(one) for one in values]
         for text in [",".join(texts)] if name == "mattr" else texts:
             yield name.replace("_", "-"), text

@@ -46,11 +46,9 @@ class GCNBackend(HIPBackend):  # type: ignore[misc]
         return f"{super().hash()}-mlir-gcn-{_hash_options(self.gcn_options)}"
 
     def add_stages(self, stages: dict[str, Any], options: Any, language: Any) -> None:
-        super().add_stages(stages, options, language)
-        assemble = stages["hsaco"]
         objects: dict[str, bytes] = {}
 
-        def make_amdgcn(ir: str, metadata: dict[str, Any]) -> str:
+        def make_amdgcn(ir: str, metadata: dict[str, Any], options: Any) -> str:
             settings = self._get_settings(options)
             final = compile(ir, name="triton.ll", stop_at="final", **settings)
             (metadata["name"],) = (f["name"] for f in final.report["functions"] if f["kernel"])
@@ -60,11 +58,13 @@ class GCNBackend(HIPBackend):  # type: ignore[misc]
                 print(text)
             return text
 
-        def make_hsaco(text: str, metadata: dict[str, Any]) -> bytes:
+        def make_hsaco(text: str, metadata: dict[str, Any], options: Any) -> bytes:
             # Assembly that the user has overridden goes to Triton's assembler.
-            return objects.get(text) or bytes(assemble(text, metadata))
+            return objects.get(text) or bytes(HIPBackend.make_hsaco(text, metadata, options))
 
-        stages.update(amdgcn=make_amdgcn, hsaco=make_hsaco)
+        # Triton's stages call these two. Replacing the stages would undo a user's inspection hook.
+        self.make_amdgcn, self.make_hsaco = make_amdgcn, make_hsaco
+        super().add_stages(stages, options, language)
 
     def _get_settings(self, options: Any) -> dict[str, Option]:
         features = ["-real-true16"] if "gfx11" in options.arch else []

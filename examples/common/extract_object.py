@@ -1,4 +1,4 @@
-"""Writes one of the objects in the MLIR on standard input to standard output."""
+"""Usage: extract_object.py N. Copies the Nth gpu.object of the MLIR on standard input."""
 
 import re
 import sys

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# A rewrite in PDLL, with no C++ build; and one that the stage check stops.
+source "$(dirname "$0")/../common/setup.sh"
+
+kernel=$here/../08-hand-written/saxpy.mlir
+
+gcnc "$kernel" --mcpu=gfx942 --patterns=selected:"$here/fuse.pdll" --report -o saxpy.hsaco
+llvm-objdump --disassemble saxpy.hsaco | grep v_fma
+gcn-run saxpy.hsaco launch.json
+
+if gcnc "$kernel" --mcpu=gfx942 --patterns="$here/illegal.pdll" -o illegal.hsaco; then
+  exit 1
+fi
