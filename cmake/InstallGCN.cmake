@@ -56,7 +56,6 @@ set(CPACK_PACKAGE_DESCRIPTION
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # The opcode tables are copied from one release of LLVM, and another may number them differently.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
   "libllvm22 (>= 1:${LLVM_PACKAGE_VERSION}~), libllvm22 (<< 1:${LLVM_PACKAGE_VERSION}.0)")

@@ -372,7 +372,8 @@ void Backend::visitFinished(MachineFunction &function) {
   needs.spilledSGPRs = hidden.spilledSGPRs;
   needs.spilledVGPRs = hidden.spilledVGPRs;
   needs.lds = getLDSSize(function);
-  functions[function.getName()].report.code = summarize(function, workspace);
+  if (options.reportsCode)
+    functions[function.getName()].report.code = summarize(function, workspace);
 }
 
 /// The emitter sums up over the call graph, in symbols such as `f.num_vgpr`.

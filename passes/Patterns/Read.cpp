@@ -3,6 +3,8 @@
 #include "gcn/Passes/Patterns.h"
 
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -32,25 +34,32 @@ static Expected<std::string> readText(const Twine &path) {
   ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFile(path);
   if (!file)
     return createFileError(path, file.getError());
-  StringRef text = (*file)->getBuffer();
-  text.consume_front("\xef\xbb\xbf");
-  return text.str();
+  StringRef bytes = (*file)->getBuffer();
+  bytes.consume_front("\xef\xbb\xbf");
+  if (!hasUTF16ByteOrderMark({bytes.data(), bytes.size()}))
+    return bytes.str();
+  std::string text;
+  if (!convertUTF16ToUTF8String(ArrayRef(bytes.data(), bytes.size()), text))
+    return createStringError("'" + path + "' is not valid UTF-16");
+  return text;
 }
 
 /// Not with writeToOutput, which would take over the host's signal handlers.
-static std::error_code writeDeclarations(const Twine &path) {
+static Error writeText(const Twine &path, StringRef text) {
   std::error_code problem;
   raw_fd_ostream out(path.str(), problem);
-  if (problem)
-    return problem;
-  out << declarations;
-  out.close();
-  problem = out.error();
-  out.clear_error();
-  return problem;
+  if (!problem) {
+    out << text;
+    out.close();
+    problem = out.error();
+    out.clear_error();
+  }
+  return problem ? createFileError(path, problem) : Error::success();
 }
 
-static Expected<std::string> translatePDLL(StringRef path) {
+/// mlir-pdll cannot read a byte-order mark, so it gets the text of `path` on
+/// standard input, and the name is put back into what it prints.
+static Expected<std::string> translatePDLL(StringRef path, StringRef text) {
   ErrorOr<std::string> tool =
       sys::findProgramByName("mlir-pdll", {GCN_LLVM_TOOLS_DIR});
   if (!tool)
@@ -61,30 +70,38 @@ static Expected<std::string> translatePDLL(StringRef path) {
     return createStringError("cannot make a temporary folder: " +
                              problem.message());
   scope_exit remover([&] { (void)sys::fs::remove_directories(folder); });
+  std::string input = (folder + "/in").str(), output = (folder + "/out").str(),
+              log = (folder + "/log").str();
   (void)sys::fs::create_directory(folder + "/gcn");
-  if (std::error_code problem =
-          writeDeclarations(folder + "/gcn/Patterns.pdll"))
-    return createStringError("cannot write a temporary file: " +
-                             problem.message());
+  if (Error error = writeText(folder + "/gcn/Patterns.pdll", declarations))
+    return error;
+  if (Error error = writeText(input, text))
+    return error;
 
-  std::string output = (folder + "/out").str(), log = (folder + "/log").str();
   std::string problem;
   StringRef beside = sys::path::parent_path(path);
-  if (!sys::ExecuteAndWait(*tool,
-                           {*tool, "-x=mlir", "-I", folder, "-I",
-                            beside.empty() ? "." : beside, "--", path},
-                           std::nullopt, {StringRef(), output, log}, 0, 0,
-                           &problem))
-    return readText(output);
-  std::string messages = expectedToOptional(readText(log)).value_or("");
-  return createStringError("mlir-pdll refuses '" + path + "':\n" +
-                           StringRef(messages + problem).trim());
+  int status = sys::ExecuteAndWait(
+      *tool,
+      {*tool, "-x=mlir", "-I", folder, "-I", beside.empty() ? "." : beside},
+      std::nullopt, {input, output, log}, /*SecondsToWait=*/0,
+      /*MemoryLimit=*/0, &problem);
+  Expected<std::string> printed = readText(status ? log : output);
+  if (!printed)
+    return printed;
+  if (status)
+    return createStringError(
+        "mlir-pdll refuses '" + path + "':\n" +
+        StringRef(join(split(*printed, "<stdin>"), path) + problem).trim());
+  std::string escaped;
+  raw_string_ostream out(escaped);
+  printEscapedString(path, out);
+  return join(split(*printed, "<stdin>"), escaped);
 }
 
 Expected<PatternFile> PatternFile::read(StringRef path) {
   Expected<std::string> text = readText(path);
   if (text && sys::path::extension(path).equals_insensitive(".pdll"))
-    text = translatePDLL(path);
+    text = translatePDLL(path, *text);
   if (!text)
     return text.takeError();
   if (nestsTooDeeply(*text))

@@ -109,16 +109,21 @@ int main(int argc, char **argv) {
       check(options.set(flag.name, flag.value.empty()     ? "true"
                                    : flag.name == "mattr" ? join(values, ",")
                                                           : value));
+  options.reportsCode = report.getNumOccurrences();
   options.reportsPressure = !report.empty();
   check(options.check());
   std::string path = output.empty()
                          ? getDefaultOutput(input, options.getOutputKind())
                          : output;
+  SmallVector<StringRef> inputs = {input};
+  for (const StagePatterns &patterns : options.patterns)
+    inputs.push_back(patterns.file.name);
   for (StringRef written : {StringRef(path), StringRef(report)})
-    if (sys::fs::is_regular_file(written) &&
-        sys::fs::equivalent(input, written))
-      check(createStringError("'" + written +
-                              "' is the input, and would be overwritten"));
+    for (StringRef read : inputs)
+      if (sys::fs::is_regular_file(written) &&
+          sys::fs::equivalent(read, written))
+        check(createStringError("'" + written +
+                                "' is the input, and would be overwritten"));
   if (path == report)
     check(
         createStringError("'" + path + "' is both the output and the report"));

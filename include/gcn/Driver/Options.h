@@ -84,7 +84,9 @@ struct CompileOptions {
   std::vector<std::string> disabled;
   /// Leaves out the stage check, to show what it protects from.
   bool isUnchecked = false;
-  /// Whether the report gets register pressure and source lines.
+  /// Whether the report gets the instruction mix and the occupancy.
+  bool reportsCode = true;
+  /// Whether it also gets register pressure and source lines.
   bool reportsPressure = false;
   std::vector<StagePatterns> patterns;
   std::vector<StagePasses> passes;
