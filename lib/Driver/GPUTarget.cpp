@@ -4,6 +4,7 @@
 #include "gcn/Driver/Passes.h"
 
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace gcn;
@@ -12,8 +13,12 @@ using gpu::CompilationTarget;
 LogicalResult gcn::applySetting(CompileOptions &options, StringRef setting,
                                 Location loc) {
   auto [name, value] = setting.split('=');
-  if (llvm::Error error =
-          options.set(name, setting.contains('=') ? value : "true"))
+  if (!setting.contains('='))
+    value = "true";
+  // As in -O2, a name of one letter needs no `=`.
+  if (name.size() > 1 && name == setting && llvm::isDigit(name[1]))
+    name = setting.take_front(), value = setting.drop_front();
+  if (llvm::Error error = options.set(name, value))
     return emitError(loc, toString(std::move(error)));
   return success();
 }

@@ -44,16 +44,21 @@ gcn::listResources(const Resources &needs) {
           {"lds", needs.lds}};
 }
 
-static SmallVector<std::string> getRow(const FunctionReport &function) {
-  SmallVector<std::string> row = {"", function.isel, function.regalloc};
-  raw_string_ostream name(row.front());
-  printEscapedString(function.name, name);
+void gcn::appendFigures(SmallVectorImpl<std::string> &row,
+                        const FunctionReport &function) {
   for (auto [key, count] :
        listResources(function.resources.value_or(Resources())))
     row.push_back(function.resources ? utostr(count) : "-");
   std::optional<Occupancy> occupancy = function.getOccupancy();
   row.push_back(occupancy ? utostr(occupancy->waves) : "-");
   row.push_back(occupancy ? getSpelling(occupancy->limit).str() : "-");
+}
+
+static SmallVector<std::string> getRow(const FunctionReport &function) {
+  SmallVector<std::string> row = {"", function.isel, function.regalloc};
+  raw_string_ostream name(row.front());
+  printEscapedString(function.name, name);
+  appendFigures(row, function);
   SmallVector<std::string> fired;
   for (const auto &[rewrite, log] : function.rewrites)
     if (log.fired)

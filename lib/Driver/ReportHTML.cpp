@@ -210,12 +210,7 @@ static void printOverview(raw_ostream &out,
     SmallVector<std::string> row = {
         formatv("<a href=#f{0}>{1}</a>", index, escape(function.name)),
         function.isel, function.regalloc};
-    for (auto [key, count] :
-         listResources(function.resources.value_or(Resources())))
-      row.push_back(function.resources ? utostr(count) : "-");
-    std::optional<Occupancy> occupancy = function.getOccupancy();
-    row.push_back(occupancy ? utostr(occupancy->waves) : "-");
-    row.push_back(occupancy ? getSpelling(occupancy->limit).str() : "-");
+    appendFigures(row, function);
     table.addRow(row);
   }
 }

@@ -22,6 +22,10 @@ listResources(const Resources &needs);
 
 llvm::StringRef getSpelling(Occupancy::Limit limit);
 
+/// A table's cells for listResources(), the waves and their limit.
+void appendFigures(llvm::SmallVectorImpl<std::string> &row,
+                   const FunctionReport &function);
+
 } // namespace gcn
 
 #endif // GCN_LIB_DRIVER_REPORTPARTS_H

@@ -16,6 +16,8 @@
 // RUN: %extract-object 1 < %t.two.mlir > %t.second.hsaco
 // RUN: gcnc %t.attached.mlir --mcpu=gfx1100 -O0 -o - | cmp - %t.second.hsaco
 // RUN: %stock-opt %t.attached.mlir -p 'builtin.module(gcn-compile)' | %extract-object 1 | cmp - %t.second.hsaco
+// RUN: %stock-opt %s -p 'builtin.module(gcn-attach-target{chip=gfx1100},gpu-module-to-binary{opts=-O0})' \
+// RUN:   | %extract-object 0 | cmp - %t.second.hsaco
 // RUN: %stock-opt %t.attached.mlir --gpu-module-to-binary=format=isa | %extract-object 1 \
 // RUN:   | FileCheck %s --check-prefix=ISA
 // ISA: .amdgcn_target "amdgcn-amd-amdhsa--gfx1100"
