@@ -380,8 +380,19 @@ LogicalResult ProgramBuilder::buildSequence(InstOp inst) {
     if (!inserts)
       continue;
     Access rest = values.lookup(inst.getValue(operands[1]));
-    if (rest.size != to.size)
-      return decline(inst, "its result and its input differ in width");
+    Type restType = inst.getValue(operands[1]).getType();
+    if (getBits(restType) != getBits(result.getType()) ||
+        (isVector(restType) && !isVector(result.getType())))
+      return decline(inst, "no move can make its result from its input");
+    // Scalar words have no halves to leave out.
+    if (rest.size != to.size) {
+      Access halves =
+          program.whole(createVariable(result.getType(), inst.getLoc()));
+      Node &widening = append({Node::Copy, part, inst});
+      addPair(widening, halves, rest);
+      halves.undefined = getUnwritten(widening, halves);
+      rest = halves;
+    }
     rest.undefined |= piece.getMask() << rest.offset;
     addPair(copy, to, rest);
   }
@@ -513,8 +524,9 @@ void ProgramBuilder::buildArguments(Block &source) {
     (isVector(argument.getType()) ? vectorArguments : head)
         .push_back(
             Node::copy(define(argument), arrival, &source.front(), Node::Head));
-program.variables.back().isArgument = true;
- } }
+    program.variables.back().isArgument = true;
+  }
+}
 
 void ProgramBuilder::buildEdges(GotoOp edges) {
   Node end{Node::Edge, Node::Branch, edges};

@@ -38,6 +38,12 @@ private:
   Type getType(Access access);
   /// Calls `visit` on the widest registers that make up the access.
   void forEachRegister(Access access, function_ref<void(Access)> visit) const;
+  void forEachRegister(unsigned variable, UnitMask units,
+                       function_ref<void(Access)> visit) const {
+    forEachRun(units, [&](unsigned at, unsigned size) {
+      forEachRegister(Access::read(variable, at, size), visit);
+    });
+  }
 
   Value read(Access access);
   void write(Access access, Value value);
@@ -245,11 +251,13 @@ void Emitter::emitBlock(unsigned index) {
       emitConstant(node.accesses[0], node.constant);
       break;
     case Node::Undefine:
-      forEachRegister(node.accesses[0], [&](Access part) {
-        write(part,
-              buildInst(builder, loc, opcode::IMPLICIT_DEF, getType(part), {})
-                  ->getResult(0));
-      });
+      forEachRegister(node.accesses[0].variable, node.accesses[0].getMask(),
+                      [&](Access part) {
+                        write(part,
+                              buildInst(builder, loc, opcode::IMPLICIT_DEF,
+                                        getType(part), {})
+                                  ->getResult(0));
+                      });
       break;
     case Node::Argument:
     case Node::Edge:
@@ -294,11 +302,8 @@ void Emitter::run(unsigned scratchUnits) {
       own.assign(block.nodes.front().accesses);
     for (Live live : liveness.getLiveIn(index))
       if (index && program.variables[live.variable].getFile() <= AGPR)
-        forEachRun(live.units & merged[live.variable],
-                   [&](unsigned at, unsigned size) {
-                     forEachRegister(Access::read(live.variable, at, size),
-                                     [&](Access part) { own.push_back(part); });
-                   });
+        forEachRegister(live.variable, live.units & merged[live.variable],
+                        [&](Access part) { own.push_back(part); });
     for (Access access : own)
       blocks.back()->addArgument(getType(access), func.getLoc());
   }

@@ -83,8 +83,8 @@ struct Variable {
   /// Whether VCC would allow a shorter encoding.
   bool prefersVCC = false;
   /// Whether it is a block argument, whose next value wants its register.
-bool isArgument = false;
-/// Whether it holds the spilled units of another variable.
+  bool isArgument = false;
+  /// Whether it holds the spilled units of another variable.
   bool isShadow = false;
   /// Among the units of all variables.
   unsigned firstUnit = 0;

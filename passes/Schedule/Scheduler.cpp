@@ -67,7 +67,8 @@ static void addReplayGuards(const Graph &graph, llvm::ArrayRef<unsigned> order,
     Weights extra = {};
     for (Access access : node.accesses)
       if (const Variable &variable = program.variables[access.variable];
-          !access.isWrite && access.tiedTo < 0 && !variable.isPhysical && !variable.isArgument)
+          !access.isWrite && access.tiedTo < 0 && !variable.isPhysical &&
+          !variable.isArgument)
         guard.accesses.push_back(access);
     for (unsigned read : vertex.reads)
       if (const Graph::Life &life = graph.lives[read];

@@ -1,0 +1,52 @@
+//===- Arithmetic.h - What LLVM IR's operations compute ---------*- C++ -*-===//
+//
+// This follows the language reference, and leaves open what that leaves open.
+// It does not call LLVM's constant folder, which the code under test calls.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_FUZZ_ARITHMETIC_H
+#define GCN_FUZZ_ARITHMETIC_H
+
+#include "llvm/ADT/APInt.h"
+#include "llvm/IR/Instruction.h"
+
+namespace gcn::fuzz {
+
+/// A scalar, or one element of a vector.
+struct Element {
+  enum State : uint8_t {
+    Exact,
+    /// A NaN with any sign and payload.
+    AnyNaN,
+    /// Within `nearULPs` of the bits.
+    Near,
+    /// Poison, or one of several values.
+    Unknown
+  };
+  /// OpenCL's bound for exponentials and logarithms.
+  static constexpr unsigned nearULPs = 3;
+
+  llvm::APInt bits;
+  State state = Exact;
+};
+
+/// The members of a struct follow each other.
+using Elements = llvm::SmallVector<Element, 1>;
+
+unsigned countElements(llvm::Type *type);
+
+/// The number of operands that `evaluate` takes.
+unsigned countInputs(const llvm::Instruction &instruction);
+
+/// Appends what an instruction without side effects gives in one lane. False if
+/// the behaviour is undefined, or the instruction is not known here.
+bool evaluate(const llvm::Instruction &instruction,
+              llvm::ArrayRef<llvm::ArrayRef<Element>> operands,
+              Elements &result);
+
+Elements evaluateConstant(const llvm::Constant &constant);
+
+} // namespace gcn::fuzz
+
+#endif // GCN_FUZZ_ARITHMETIC_H

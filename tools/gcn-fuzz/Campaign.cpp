@@ -1,0 +1,99 @@
+//===- Campaign.cpp - Many kernels on several routes ----------------------===//
+
+#include "Campaign.h"
+#include "Host.h"
+#include "Reproducer.h"
+#include "Shrink.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace gcn;
+using namespace gcn::fuzz;
+
+/// Kernels in one module, which share the cost of setting up and linking.
+static constexpr unsigned batchSize = 27;
+static constexpr StringRef outcomeNames[] = {"right", "refused", "wrong",
+                                             "crash", "inherited"};
+
+Campaign::Campaign(Options given)
+    : options(std::move(given)), baseline(cantFail(Route::parse("llvm,llvm"))),
+      tallies(options.routes.size()) {}
+
+Error Campaign::add(Case test) {
+  std::vector<Case> &batch = pending[test.target];
+  batch.push_back(std::move(test));
+  return batch.size() < batchSize ? Error::success()
+                                  : runBatch(std::exchange(batch, {}));
+}
+
+Error Campaign::runBatch(std::vector<Case> batch) {
+  std::vector<Expectation> expectations(batch.size());
+  std::vector<Entrant> entrants;
+  for (auto [test, expected] : zip(batch, expectations)) {
+    if (Error error = runOnHost(test).moveInto(expected))
+      return createFileError(test.name + ":" + test.target->name,
+                             std::move(error));
+    entrants.push_back({&test, &expected});
+  }
+  for (auto [route, tally] : zip(options.routes, tallies))
+    for (auto [entrant, verdict] : zip(entrants, judge(entrants, route)))
+      if (Error error = record(entrant, route, tally, verdict))
+        return error;
+  return Error::success();
+}
+
+Error Campaign::record(Entrant entrant, const Route &route, Tally &tally,
+                       const Verdict &verdict) {
+  auto outcome = Outcome(verdict.kind);
+  if (outcome != Right && route.options.isel == Selector::LLVM) {
+    Verdict original = judge(entrant, baseline).front();
+    if (original.isLike(verdict) && original.output == verdict.output)
+      outcome = Inherited;
+  }
+  ++tally.outcomes[outcome];
+  for (const std::string &home : verdict.spillHomes)
+    ++tally.spills[home];
+  if (outcome == Right)
+    return Error::success();
+
+  const Case &test = *entrant.test;
+  Group &group = tally.groups[{outcome, verdict.cause}];
+  group.kernels.push_back(test.name + ":" + test.target->name);
+  if (options.folder.empty() || options.allowed >> outcome & 1 ||
+      group.folders.size() >= options.reproducers)
+    return Error::success();
+  return writeReproducer(
+      group.folders.emplace_back(options.folder + "/" + test.name + "-" +
+                                 test.target->name + "-" + route.name),
+      options.shrinks ? shrink(test.clone(), route, verdict) : test.clone(),
+      route);
+}
+
+Expected<bool> Campaign::finish(raw_ostream &summary) {
+  for (std::vector<Case> &batch : make_second_range(pending))
+    if (!batch.empty())
+      if (Error error = runBatch(std::move(batch)))
+        return error;
+
+  bool isGood = true;
+  for (auto [route, tally] : zip(options.routes, tallies)) {
+    ListSeparator comma;
+    summary << route.name << ": ";
+    for (auto [count, name] : zip(tally.outcomes, outcomeNames))
+      summary << comma << count << ' ' << name;
+    for (auto [home, count] : tally.spills)
+      summary << "; " << count << " spill to " << home;
+    summary << '\n';
+    for (const auto &[key, group] : tally.groups) {
+      ArrayRef named = ArrayRef(group.kernels).take_front(options.names);
+      isGood &= options.allowed >> key.first & 1;
+      summary << "  " << group.kernels.size() << ' ' << outcomeNames[key.first]
+              << ": " << key.second << "\n    " << join(named, " ")
+              << (named.size() < group.kernels.size() ? " ...\n" : "\n");
+      for (const std::string &folder : group.folders)
+        summary << "    " << folder << "/kernel.ll\n";
+    }
+  }
+  return isGood;
+}

@@ -1,0 +1,28 @@
+//===- CrossLane.h - What operations on a whole wave compute ----*- C++ -*-===//
+
+#ifndef GCN_FUZZ_CROSSLANE_H
+#define GCN_FUZZ_CROSSLANE_H
+
+#include "Arithmetic.h"
+
+#include "llvm/IR/Instructions.h"
+
+namespace gcn::fuzz {
+
+struct Wave {
+  unsigned size;
+  uint64_t active;
+  /// An operand's value in an active lane.
+  llvm::function_ref<llvm::ArrayRef<Element>(unsigned operand, unsigned lane)>
+      read;
+};
+
+bool isCrossLane(const llvm::Instruction &instruction);
+
+/// Appends the result of one active lane. False if it is undefined.
+bool evaluateCrossLane(const llvm::CallInst &call, const Wave &wave,
+                       unsigned lane, Elements &result);
+
+} // namespace gcn::fuzz
+
+#endif // GCN_FUZZ_CROSSLANE_H

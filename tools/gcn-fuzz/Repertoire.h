@@ -1,0 +1,51 @@
+//===- Repertoire.h - What random kernels are made of -----------*- C++ -*-===//
+
+#ifndef GCN_FUZZ_REPERTOIRE_H
+#define GCN_FUZZ_REPERTOIRE_H
+
+#include "Case.h"
+#include "Operations.h"
+
+#include "llvm/Support/Regex.h"
+
+namespace gcn::fuzz {
+
+enum class Feature : uint8_t {
+  Assembly,
+  Atomics,
+  Branches,
+  CrossLane,
+  Flat,
+  LDS,
+  Loops,
+  Matrix,
+  OddWidths,
+  Private,
+  Vectors,
+  WholeWave
+};
+
+class Repertoire {
+public:
+  /// Leaves out the features in the bit set `without`, and the operations whose
+  /// names `skipped` matches, if it is not null.
+  Repertoire(llvm::LLVMContext &context, unsigned without,
+             const llvm::Regex *skipped);
+
+  bool has(Feature feature) const { return !(without >> int(feature) & 1); }
+  llvm::Type *pickType(Random &random) const { return random.pick(types); }
+  const Operation &pickOperation(llvm::Type *result, Random &random) const;
+
+  llvm::LLVMContext &context;
+
+private:
+  unsigned without;
+  std::vector<Operation> operations;
+  /// These list an entry once for each unit of its weight.
+  std::vector<llvm::Type *> types;
+  llvm::DenseMap<llvm::Type *, std::vector<const Operation *>> byResult;
+};
+
+} // namespace gcn::fuzz
+
+#endif // GCN_FUZZ_REPERTOIRE_H

@@ -1,0 +1,17 @@
+//===- Reproducer.h - A failure as files for gcnc and gcn-run ---*- C++ -*-===//
+
+#ifndef GCN_FUZZ_REPRODUCER_H
+#define GCN_FUZZ_REPRODUCER_H
+
+#include "Trial.h"
+
+namespace gcn::fuzz {
+
+/// Writes `kernel.ll`, whose first lines say how to run it, `launch.json` and
+/// its arrays.
+llvm::Error writeReproducer(llvm::StringRef folder, const Case &test,
+                            const Route &route);
+
+} // namespace gcn::fuzz
+
+#endif // GCN_FUZZ_REPRODUCER_H

@@ -1,0 +1,123 @@
+//===- gcn-fuzz.cpp - The differential tester's command line --------------===//
+
+#include "Campaign.h"
+#include "EdgeKernels.h"
+#include "RandomKernel.h"
+
+#include "llvm/Support/CommandLine.h"
+
+using namespace llvm;
+using namespace gcn::fuzz;
+
+static std::optional<Regex> parsePattern(StringRef pattern,
+                                         const ExitOnError &check) {
+  if (pattern.empty())
+    return std::nullopt;
+  Regex regex(pattern);
+  if (std::string problem; !regex.isValid(problem))
+    check(createStringError("'" + pattern + "' is no pattern: " + problem));
+  return regex;
+}
+
+int main(int argc, char **argv) {
+  cl::ResetCommandLineParser();
+  cl::list<std::string> routeNames(
+      cl::Positional, cl::desc("<route, as ISEL,REGALLOC[,FLAG=VALUE...]>..."));
+  cl::opt<bool> edges(
+      "edges", cl::desc("Try each operation on its edge values, in place of "
+                        "random kernels"));
+  cl::opt<unsigned> count("count", cl::init(100),
+                          cl::desc("The number of random kernels"));
+  cl::opt<unsigned> seed("seed", cl::desc("The first kernel's seed"));
+  cl::list<std::string> targetNames(
+      "targets", cl::CommaSeparated, cl::value_desc("chip[-w64],..."),
+      cl::list_init<std::string>({"gfx942", "gfx950", "gfx1100", "gfx1201",
+                                  "gfx1250", "gfx1100-w64", "gfx1201-w64"}),
+      cl::desc("The targets, which take turns"));
+  cl::opt<bool> eachTarget("each-target",
+                           cl::desc("Try each kernel on each target"));
+  cl::opt<std::string> only("only", cl::value_desc("regex"),
+                            cl::desc("With --edges, the kernels to try"));
+  cl::opt<std::string> skip("skip", cl::value_desc("regex"),
+                            cl::desc("Operations to leave out"));
+  cl::bits<Feature> without(
+      "without", cl::CommaSeparated,
+      cl::desc("What to leave out of random kernels"),
+      cl::values(clEnumValN(Feature::Assembly, "asm", "inline assembly"),
+                 clEnumValN(Feature::Atomics, "atomics", "atomics"),
+                 clEnumValN(Feature::Branches, "branches", "branches"),
+                 clEnumValN(Feature::CrossLane, "cross-lane", "lane exchanges"),
+                 clEnumValN(Feature::Flat, "flat", "flat pointers"),
+                 clEnumValN(Feature::LDS, "lds", "LDS and barriers"),
+                 clEnumValN(Feature::Loops, "loops", "loops"),
+                 clEnumValN(Feature::Matrix, "matrix", "MFMA"),
+                 clEnumValN(Feature::OddWidths, "odd-widths", "such as i24"),
+                 clEnumValN(Feature::Private, "private", "private arrays"),
+                 clEnumValN(Feature::Vectors, "vectors", "vectors"),
+                 clEnumValN(Feature::WholeWave, "whole-wave", "strict.wwm")));
+  cl::bits<Campaign::Outcome> allowed(
+      "allow", cl::CommaSeparated, cl::desc("Outcomes that are no failure"),
+      cl::values(clEnumValN(Campaign::Refused, "refused", "a clear error"),
+                 clEnumValN(Campaign::Inherited, "inherited",
+                            "LLVM's own route fails alike")));
+  cl::opt<std::string> folder("o", cl::value_desc("folder"),
+                              cl::desc("Where to write reproducers"));
+  cl::opt<unsigned> reproducers("reproducers", cl::init(1),
+                                cl::desc("How many for each cause"));
+  cl::opt<bool> noShrink("no-shrink", cl::desc("Write the kernels whole"));
+  cl::opt<unsigned> names("names", cl::init(6),
+                          cl::desc("Kernels to name for each cause"));
+  cl::opt<bool> print("print", cl::desc("Print the kernels, and try none"));
+  cl::ParseCommandLineOptions(
+      argc, argv, "Compares compiled kernels with their IR, run on the host\n");
+
+  ExitOnError check("gcn-fuzz: error: ", 2);
+  Campaign::Options options{{},    folder,    reproducers,
+                            names, !noShrink, allowed.getBits()};
+  if (routeNames.empty())
+    routeNames.push_back("auto,auto");
+  for (StringRef name : routeNames)
+    options.routes.push_back(check(Route::parse(name)));
+  std::optional<Regex> wanted = parsePattern(only, check);
+  std::optional<Regex> skipped = parsePattern(skip, check);
+  LLVMContext context;
+  std::vector<Target> targets;
+  for (StringRef name : targetNames)
+    warmUp(context, targets.emplace_back(check(Target::parse(name))));
+
+  Campaign campaign(std::move(options));
+  size_t numKernels = 0;
+  auto add = [&](uint64_t turn, function_ref<Case(const Target &)> make) {
+    for (auto [index, target] : enumerate(targets)) {
+      if (!eachTarget && index != turn % targets.size())
+        continue;
+      ++numKernels;
+      if (print)
+        outs() << *make(target).module;
+      else
+        check(campaign.add(make(target)));
+    }
+  };
+  if (edges) {
+    uint64_t turn = seed;
+    for (const Operation &operation : getOperations(context))
+      for (StringRef form : getForms(operation)) {
+        std::string name = operation.name + "." + form.str();
+        if (++turn; (!wanted || wanted->match(name)) &&
+                    !(skipped && skipped->match(name)))
+          add(turn, [&](const Target &target) {
+            return makeEdgeKernel(operation, form, target);
+          });
+      }
+  } else {
+    Repertoire repertoire(context, without.getBits(),
+                          skipped ? &*skipped : nullptr);
+    for (uint64_t number : seq<uint64_t>(seed, uint64_t(seed) + count))
+      add(number, [&](const Target &target) {
+        return makeRandomKernel(number, repertoire, target);
+      });
+  }
+  if (!numKernels)
+    check(createStringError("these options leave no kernel to try"));
+  return print || check(campaign.finish(outs())) ? 0 : 1;
+}
