@@ -366,8 +366,11 @@ void Exporter::clearFunction() {
     function.back().eraseFromParent();
   }
   function.RenumberBlocks();
+  // With assertions on, clearSimpleHint reads past the end of the hints.
   for (unsigned index = 0; index < registers.getNumVirtRegs(); ++index)
-    registers.clearSimpleHint(Register::index2VirtReg(index));
+    if (Register reg = Register::index2VirtReg(index);
+        registers.getRegAllocationHints(reg))
+      registers.clearSimpleHint(reg);
   registers.clearVirtRegTypes();
   registers.clearVirtRegs();
   if (!func.isAllocated())
