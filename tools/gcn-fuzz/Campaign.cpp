@@ -17,8 +17,7 @@ static constexpr StringRef outcomeNames[] = {"right", "refused", "wrong",
                                              "crash", "inherited"};
 
 Campaign::Campaign(Options given)
-    : options(std::move(given)), baseline(cantFail(Route::parse("llvm,llvm"))),
-      tallies(options.routes.size()) {}
+    : options(std::move(given)), tallies(options.routes.size()) {}
 
 Error Campaign::add(Case test) {
   std::vector<Case> &batch = pending[test.target];
@@ -46,7 +45,12 @@ Error Campaign::runBatch(std::vector<Case> batch) {
 Error Campaign::record(Entrant entrant, const Route &route, Tally &tally,
                        const Verdict &verdict) {
   auto outcome = Outcome(verdict.kind);
-  if (outcome != Right && route.options.isel == Selector::LLVM) {
+  if (outcome != Right && is_contained({Selector::LLVM, Selector::LLVMGlobal},
+                                       route.options.isel)) {
+    Route baseline;
+    baseline.options.isel = route.options.isel;
+    baseline.options.regalloc = Allocator::LLVM;
+    baseline.options.optLevel = route.options.optLevel;
     Verdict original = judge(entrant, baseline).front();
     if (original.isLike(verdict) && original.output == verdict.output)
       outcome = Inherited;

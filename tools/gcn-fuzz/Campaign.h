@@ -55,7 +55,6 @@ private:
                      const Verdict &verdict);
 
   Options options;
-  Route baseline;
   std::vector<Tally> tallies;
   llvm::MapVector<const Target *, std::vector<Case>> pending;
 };

@@ -123,7 +123,8 @@ static Verdict makeFailure(Verdict::Kind kind, StringRef detail,
   constexpr size_t longestCause = 160;
   std::string cause = detail.split('\n').first.str();
   for (const std::string &name :
-       {("in '" + kernel + "': ").str(), (" '" + kernel + "'").str()})
+       {("in '" + kernel + "': ").str(), (" '" + kernel + "'").str(),
+        (" (in function: " + kernel + ")").str()})
     if (size_t at = cause.find(name); at != std::string::npos)
       cause.erase(at, name.size());
   while (number.match(cause))
