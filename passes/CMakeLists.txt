@@ -9,23 +9,23 @@ set_source_files_properties(Patterns/Read.cpp PROPERTIES
 gcn_add_library(GCNPasses
   Allocate/Allocate.cpp
   Allocate/Assign.cpp
+  Allocate/Budget.cpp
+  Allocate/BuildNodes.cpp
+  Allocate/BuildVariables.cpp
   Allocate/Builder.cpp
   Allocate/Coalesce.cpp
   Allocate/Components.cpp
   Allocate/ControlFlow.cpp
   Allocate/Emit.cpp
+  Allocate/Explain.cpp
   Allocate/Finish.cpp
+  Allocate/HoistReloads.cpp
   Allocate/Liveness.cpp
   Allocate/Passes.cpp
   Allocate/Pressure.cpp
   Allocate/Program.cpp
   Allocate/Simplify.cpp
   Allocate/Spill.cpp
-  Schedule/Graph.cpp
-  Schedule/LatencyOrder.cpp
-  Schedule/Pairing.cpp
-  Schedule/PressureOrder.cpp
-  Schedule/Scheduler.cpp
   Patterns/Apply.cpp
   Patterns/Constraints.cpp
   Patterns/Prepare.cpp
@@ -37,4 +37,11 @@ gcn_add_library(GCNPasses
   Rewrites/Rewrites.cpp
   Rewrites/SameValZero.cpp
   Rewrites/SetregNop.cpp
+  Schedule/Graph.cpp
+  Schedule/LatencyOrder.cpp
+  Schedule/MemoryOrder.cpp
+  Schedule/Pairing.cpp
+  Schedule/PressureOrder.cpp
+  Schedule/Reorder.cpp
+  Schedule/Scheduler.cpp
   LINK GCNDialect)

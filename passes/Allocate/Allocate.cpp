@@ -8,41 +8,23 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Schedule/Scheduler.h"
+#include "Budget.h"
 #include "Builder.h"
-#include "Steps.h"
+#include "Explain.h"
 
 #include "gcn/Machine/Occupancy.h"
-#include "llvm/ADT/MapVector.h"
 
 using namespace gcn;
 using namespace gcn::alloc;
 using namespace mlir;
 
 namespace {
-/// In words.
-struct Budget {
-  Budget(FuncOp func, const AllocationOptions &options);
-
-  /// The vector registers that keep the occupancy of `needed`.
-  unsigned getVectorGoal(unsigned needed) const;
-
-  const Chip &chip;
-  HalfSet reserved;
-  std::array<unsigned, 3> limits;
-  /// For VGPRs and AGPRs together.
-  unsigned vectorLimit;
-  /// More than these gain nothing.
-  unsigned waves;
-};
-
 /// A program with its registers.
 struct Outcome {
   Program program;
   std::array<unsigned, Scratch + 1> used = {};
   unsigned vectorWords = 0;
-  std::vector<Spill> spills;
-  /// Spill instructions, weighted by their loops.
-  uint64_t spillCost = 0;
+  SpillLog log;
 };
 
 class Allocator {
@@ -56,8 +38,6 @@ public:
   LogicalResult run();
 
 private:
-  Pool getPool(const Program &program, File file, unsigned limit,
-               unsigned goal) const;
   LogicalResult fit(Outcome &outcome, File file, unsigned limit, unsigned goal);
   void placeShadows(Outcome &outcome, File file);
   FailureOr<Outcome> attempt(unsigned slack);
@@ -77,145 +57,6 @@ private:
 } // namespace
 
 //===----------------------------------------------------------------------===//
-// Budgets
-//===----------------------------------------------------------------------===//
-
-Budget::Budget(FuncOp func, const AllocationOptions &options)
-    : chip(func.getTarget()), waves(getMaxWaves(chip)) {
-  if (func.getReserved())
-    reserved = func.getReservedAttr().getHalves();
-  for (Bank bank : {Bank::SGPR, Bank::VGPR, Bank::AGPR}) {
-    unsigned &limit = limits[File(bank)] = chip.getNumRegisters(bank);
-    while (limit && reserved.overlaps(Span::ofWords(bank, limit - 1, 1)))
-      --limit;
-  }
-  vectorLimit = countVectorRegisters(chip, limits[VGPR], limits[AGPR]);
-  if (options.maxVGPRs)
-    vectorLimit = std::min(vectorLimit, options.maxVGPRs);
-  if (options.maxSGPRs)
-    limits[SGPR] =
-        std::min(limits[SGPR],
-                 options.maxSGPRs - std::min(options.maxSGPRs,
-                                             chip.getExtraSGPRs(true, true)));
-  if (options.waves) {
-    waves = options.waves;
-    vectorLimit = std::min(vectorLimit, getVectorBudget(chip, waves));
-    limits[SGPR] = std::min(limits[SGPR], getScalarBudget(chip, waves));
-  }
-  for (File file : {VGPR, AGPR})
-    limits[file] = std::min(limits[file], vectorLimit);
-}
-
-unsigned Budget::getVectorGoal(unsigned needed) const {
-  unsigned reached = std::min(waves, getOccupancy(chip, {0, needed}).waves);
-  return std::min(vectorLimit, getVectorBudget(chip, reached));
-}
-
-Pool Allocator::getPool(const Program &program, File file, unsigned limit,
-                        unsigned goal) const {
-  unsigned step = program.getUnitsPerWord(file);
-  Pool pool{file, limit * step, std::min(goal, limit) * step};
-  pool.reserved.resize(pool.limit);
-  for (unsigned word = 0; word < limit && file <= AGPR; ++word)
-    if (budget.reserved.overlaps(Span::ofWords(Bank(file), word, 1)))
-      pool.reserved.set(word * step, (word + 1) * step);
-  return pool;
-}
-
-//===----------------------------------------------------------------------===//
-// Messages
-//===----------------------------------------------------------------------===//
-
-static constexpr StringLiteral fileNames[] = {"SGPRs", "VGPRs", "AGPRs"};
-
-/// Shows the values that are live where the load is highest, or, if there is a
-/// `pinned` variable, where another wants its register.
-static void explainLoad(const Program &program, File file, const Twine &problem,
-                        int pinned = -1) {
-  Liveness liveness(program);
-  auto getRange = [&](unsigned index, UnitMask units) {
-    int origin = program.variables[index].constraint.fixed;
-    return Span{unsigned(origin + llvm::countr_zero(units)),
-                unsigned(llvm::bit_width(units) - llvm::countr_zero(units))};
-  };
-  auto fixed = llvm::filter_to_vector(
-      llvm::seq<unsigned>(program.variables.size()), [&](unsigned index) {
-        return program.variables[index].isFixed() && int(index) != pinned &&
-               program.variables[index].getFile() == file;
-      });
-  const Node *worst = nullptr;
-  int highest = -1;
-  liveness.forEachLoad(
-      [&](unsigned, const Node &node, Load load, ArrayRef<UnitMask> live) {
-        int score = load[file];
-        if (pinned >= 0 && live[pinned])
-          score += 1 << (llvm::any_of(fixed,
-                                      [&](unsigned other) {
-                                        return live[other] &&
-                                               getRange(other, live[other])
-                                                   .overlaps(getRange(
-                                                       pinned, live[pinned]));
-                                      })
-                             ? 24
-                             : 16);
-        if (score >= highest)
-          highest = score, worst = &node;
-      });
-
-  SmallVector<std::pair<unsigned, const Variable *>> values;
-  unsigned step = program.getUnitsPerWord(file), total = 0;
-  liveness.forEachLoad(
-      [&](unsigned, const Node &node, Load load, ArrayRef<UnitMask> live) {
-        if (&node != worst)
-          return;
-        total = llvm::divideCeil(load[file], step);
-        for (auto [variable, units] : llvm::zip(program.variables, live))
-          if (units && variable.getFile() == file && !variable.isSpecial())
-            values.emplace_back(llvm::divideCeil(llvm::popcount(units), step),
-                                &variable);
-      });
-  llvm::sort(values, std::greater<>());
-
-  constexpr size_t mostShown = 16;
-  InFlightDiagnostic error = emitError(worst->origin->getLoc())
-                             << problem << "; " << total << " "
-                             << fileNames[file] << " are in use here";
-  for (auto [words, variable] : ArrayRef(values).take_front(mostShown))
-    error.attachNote(Location(variable->location))
-        << "live: " << words << " of them, defined here";
-  if (values.size() > mostShown)
-    error.attachNote() << "and " << values.size() - mostShown
-                       << " more values, none wider than these";
-}
-
-static void logSpills(Outcome &outcome, unsigned files) {
-  const Program &program = outcome.program;
-  llvm::MapVector<std::pair<Attribute, unsigned>, Spill> spills;
-  DenseSet<unsigned> seen;
-  for (const BasicBlock &block : program.blocks)
-    for (const Node &node : block.nodes)
-      for (const Access &access : node.accesses) {
-        const Variable &shadow = program.variables[access.variable];
-        File file = shadow.getFile();
-        if (!shadow.isShadow || !(files >> file & 1))
-          continue;
-        StringRef home = file == Lanes  ? "lanes"
-                         : file == AGPR ? "agprs"
-                                        : "scratch";
-        Spill &spill = spills
-                           .try_emplace({shadow.location, file},
-                                        Spill{shadow.location, home})
-                           .first->second;
-        ++(access.isWrite ? spill.stores : spill.reloads);
-        if (seen.insert(access.variable).second)
-          spill.bytes += 4 * shadow.size / program.getUnitsPerWord(file);
-        outcome.spillCost += uint64_t{file == Scratch ? 4u : 1u}
-                             << std::min(3 * block.depth, 30u);
-      }
-  llvm::append_range(outcome.spills, llvm::make_second_range(spills));
-}
-
-//===----------------------------------------------------------------------===//
 // Attempts
 //===----------------------------------------------------------------------===//
 
@@ -229,7 +70,7 @@ static bool hasShadows(const Program &program, File file) {
 /// limit may still need spills; each round makes room for what was left over.
 LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
                              unsigned goal) {
-  Pool pool = getPool(outcome.program, file, limit, goal);
+  Pool pool = budget.getPool(outcome.program, file, limit, goal);
   unsigned step = outcome.program.getUnitsPerWord(file);
   int room = pool.limit - pool.reserved.count();
   Liveness liveness(outcome.program);
@@ -281,7 +122,7 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
 void Allocator::placeShadows(Outcome &outcome, File file) {
   Liveness liveness(outcome.program);
   for (unsigned limit = 256;; limit *= 2) {
-    Pool pool = getPool(outcome.program, file, limit, limit);
+    Pool pool = budget.getPool(outcome.program, file, limit, limit);
     outcome.used[file] = assign(outcome.program, liveness, pool).used;
     if (outcome.used[file] + 64 <= pool.limit)
       return;
@@ -312,7 +153,7 @@ FailureOr<Outcome> Allocator::attempt(unsigned slack) {
     return failure();
   if (hasShadows(program, Lanes)) {
     placeShadows(outcome, Lanes);
-    logSpills(outcome, 1 << Lanes);
+    outcome.log.add(program, 1 << Lanes);
     lowerLaneSpills(program, outcome.used[Lanes]);
   }
 
@@ -344,10 +185,10 @@ FailureOr<Outcome> Allocator::attempt(unsigned slack) {
           std::max<int>(
               budget.vectorLimit - llvm::alignTo(outcome.used[VGPR], 4), 0));
     if (spare > outcome.used[AGPR] && program.vectorUnitsPerWord == 1)
-      outcome.used[AGPR] =
-          moveShadowsToAGPRs(program, getPool(program, AGPR, spare, spare));
+      outcome.used[AGPR] = moveShadowsToAGPRs(
+          program, budget.getPool(program, AGPR, spare, spare));
     placeShadows(outcome, Scratch);
-    logSpills(outcome, 1 << AGPR | 1 << Scratch);
+    outcome.log.add(program, 1 << AGPR | 1 << Scratch);
   }
   outcome.vectorWords =
       countVectorRegisters(chip, outcome.used[VGPR], outcome.used[AGPR]);
@@ -387,7 +228,7 @@ LogicalResult Allocator::run() {
   if (failed(prepare()))
     return failure();
   auto rate = [&](const Outcome &outcome) {
-    return std::pair(outcome.spillCost,
+    return std::pair(outcome.log.cost,
                      budget.getVectorGoal(outcome.vectorWords));
   };
   // Where even the base order must spill, a lower limit changes little.
@@ -432,11 +273,11 @@ LogicalResult Allocator::run() {
   dropRedundantRestores(program);
   pairForDualIssue(program);
   unsigned scalarSpills = 0;
-  for (const Spill &spill : best->spills)
+  for (const Spill &spill : best->log.spills)
     scalarSpills += spill.home == "lanes" ? spill.bytes / 4 : 0;
   if (scalarSpills)
     recordScalarSpills(func, scalarSpills);
-  log.spills = std::move(best->spills);
+  log.spills = std::move(best->log.spills);
   emit(program, func, best->used[Scratch]);
   func->setAttr(scheduledAttrName, UnitAttr::get(func.getContext()));
   return success();
@@ -446,47 +287,11 @@ LogicalResult Allocator::run() {
 // Entry points
 //===----------------------------------------------------------------------===//
 
-static LogicalResult readDemands(FuncOp func, AllocationOptions &options) {
-  for (auto [name, field] : {std::pair("gcn.max_sgprs", &options.maxSGPRs),
-                             {"gcn.max_vgprs", &options.maxVGPRs},
-                             {"gcn.waves", &options.waves}}) {
-    Attribute attr = func->getDiscardableAttr(name);
-    auto number = dyn_cast_if_present<IntegerAttr>(attr);
-    if (attr && (!number || !number.getValue().isStrictlyPositive()))
-      return emitError(func.getLoc()) << name << " must be a positive integer";
-    if (number)
-      *field = number.getValue().getLimitedValue(UINT16_MAX);
-  }
-  options.forbidsSpills |= func->hasAttr("gcn.no_spill");
-  options.keepsOrder |= func->hasAttr(keepOrderAttrName);
-  return success();
-}
-
-bool gcn::hasAllocationDemands(FuncOp func) {
-  AllocationOptions options;
-  return failed(readDemands(func, options)) || options.hasDemands() ||
-         llvm::any_of(func.getOps(), [](Operation &op) {
-           return op.getDiscardableAttr(pinAttrName) ||
-                  op.getDiscardableAttr(keepOrderAttrName);
-         });
-}
-
 LogicalResult gcn::allocateRegisters(FuncOp func, AllocationOptions options,
                                      AllocationLog &log) {
   if (failed(readDemands(func, options)))
     return failure();
   return Allocator(func, options, log).run();
-}
-
-/// Moves `op` to just before `end`, after the views and the copies that it
-/// needs, which have no node of their own.
-static void moveWithInputs(Operation *op, Operation *end,
-                           DenseSet<Operation *> &unplaced) {
-  if (!unplaced.erase(op))
-    return;
-  for (Value input : op->getOperands())
-    moveWithInputs(input.getDefiningOp(), end, unplaced);
-  op->moveBefore(end);
 }
 
 LogicalResult gcn::scheduleInstructions(FuncOp func, AllocationOptions options,
@@ -496,23 +301,6 @@ LogicalResult gcn::scheduleInstructions(FuncOp func, AllocationOptions options,
   Allocator allocator(func, options, log);
   if (failed(allocator.prepare()))
     return failure();
-  for (const BasicBlock &block : allocator.schedule(/*slack=*/2).blocks) {
-    auto end = llvm::find_if(*block.source, [](Operation &op) {
-      auto inst = dyn_cast<InstOp>(op);
-      return inst ? inst.getDesc().isTerminator() : isa<GotoOp>(op);
-    });
-    SmallVector<Operation *> ops(
-        llvm::make_pointer_range(llvm::make_range(block.source->begin(), end)));
-    llvm::erase_if(ops, llvm::IsaPred<LabelOp>);
-    DenseSet<Operation *> unplaced(llvm::from_range, ops);
-    // The node of a lowered op, or of a copy for one, may be elsewhere.
-    for (const Node &node : block.nodes)
-      if (node.kind == Node::Inst || node.kind == Node::Constant ||
-          (node.kind == Node::Copy && node.part == Node::Body &&
-           InstOp::match(node.origin, opcode::COPY)))
-        moveWithInputs(node.origin, &*end, unplaced);
-    for (Operation *op : ops)
-      moveWithInputs(op, &*end, unplaced);
-  }
+  reorderOps(allocator.schedule(/*slack=*/2));
   return success();
 }

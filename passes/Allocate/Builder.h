@@ -26,16 +26,20 @@ private:
   mlir::LogicalResult survey();
   void createBlocks();
   mlir::LogicalResult buildBlock(BasicBlock &block);
+  void buildArguments(mlir::Block &source);
+  void buildEdges(GotoOp edges);
+
+  // BuildNodes.cpp
   mlir::LogicalResult buildOp(mlir::Operation *op);
   mlir::LogicalResult buildInst(InstOp inst, unsigned opcode);
   mlir::LogicalResult buildCopy(InstOp inst);
   mlir::LogicalResult buildSequence(InstOp inst);
-  PhysReg findHardwareInput(InstOp inst, unsigned position) const;
   void buildView(mlir::Operation *op);
-  void buildArguments(mlir::Block &source);
-  void buildEdges(GotoOp edges);
-  mlir::LogicalResult applyPin(mlir::Operation *op, unsigned variable);
+  static bool isTrapRegister(PhysReg reg);
+  PhysReg findHardwareInput(InstOp inst, unsigned position) const;
 
+  // BuildVariables.cpp
+  mlir::LogicalResult applyPin(mlir::Operation *op, unsigned variable);
   unsigned getUnits(mlir::Type type) const;
   unsigned createVariable(mlir::Type type, mlir::Location loc);
   Access define(mlir::Value value);
@@ -46,6 +50,7 @@ private:
   Access constrainRead(Access access, const Constraint &constraint,
                        mlir::Operation *user);
   void addPair(Node &copy, Access to, Access from);
+  static UnitMask getUnwritten(const Node &copy, Access whole);
   Node &append(Node node);
 
   // ControlFlow.cpp

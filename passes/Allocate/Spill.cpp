@@ -554,48 +554,6 @@ mlir::LogicalResult Spiller::run() {
   return mlir::success();
 }
 
-/// Moves reloads up, in their order, as far as the load allows.
-static void hoistReloads(Program &program, File file, int limit) {
-  constexpr unsigned furthest = 256;
-  std::vector<std::vector<int>> loads(program.blocks.size());
-  Liveness(program).forEachLoad(
-      [&](unsigned block, const Node &, Load load, ArrayRef<UnitMask>) {
-        loads[block].push_back(load[file]);
-      });
-  for (auto [block, load] : llvm::zip(program.blocks, loads)) {
-    std::reverse(load.begin(), load.end());
-    std::vector<Node> &nodes = block.nodes;
-    for (unsigned at = 0, top = 0; at < nodes.size(); ++at) {
-      if (nodes[at].kind != Node::Copy || nodes[at].part > Node::Handover ||
-          program.variables[nodes[at].accesses[0].variable].getFile() != file ||
-          program.variables[nodes[at].accesses[1].variable].getFile() !=
-              Scratch)
-        continue;
-      ArrayRef<Access> moved = nodes[at].accesses;
-      auto blocks = [&](const Node &node) {
-        return (isBoundary(node) && node.part != Node::Handover) ||
-               llvm::any_of(node.accesses, [&](const Access &access) {
-                 return llvm::any_of(moved, [&](const Access &own) {
-                   return own.variable == access.variable &&
-                          own.getMask() & access.getMask();
-                 });
-               });
-      };
-      unsigned to = at;
-      for (; to > top && to + furthest > at &&
-             load[to - 1] + moved[0].size <= limit && !blocks(nodes[to - 1]);
-           --to)
-        load[to] = load[to - 1] + moved[0].size;
-      if (to != at) {
-        load[to] += moved[0].size;
-        nodes[at].part = nodes[to].part;
-        std::rotate(&nodes[to], &nodes[at], &nodes[at] + 1);
-      }
-      top = to + 1;
-    }
-  }
-}
-
 mlir::LogicalResult alloc::spill(Program &program, File file, unsigned limit,
                                  unsigned excess) {
   for (BasicBlock &block : program.blocks)

@@ -27,6 +27,9 @@ mlir::LogicalResult spill(Program &program, File file, unsigned limit,
 /// Gives each connected part of a variable in these files its own variable.
 void splitComponents(Program &program, unsigned files);
 
+/// Moves reloads up, in their order, as far as the load allows.
+void hoistReloads(Program &program, File file, int limit);
+
 /// The registers of one file that variables may take.
 struct Pool {
   File file;

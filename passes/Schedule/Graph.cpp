@@ -1,10 +1,10 @@
 //===- Graph.cpp - What must come before what -----------------------------===//
 
 #include "Graph.h"
+#include "MemoryOrder.h"
 
 #include "gcn/Machine/Instructions.h"
 #include "llvm/MC/MCInstrDesc.h"
-#include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace gcn;
 using namespace gcn::alloc;
@@ -12,23 +12,6 @@ using llvm::ArrayRef;
 using llvm::SmallVector;
 
 namespace {
-/// Global memory, LDS and scratch never overlap.
-constexpr unsigned numSpaces = 3, allSpaces = (1 << numSpaces) - 1;
-
-struct MemoryUse {
-  unsigned node = 0, spaces = 0;
-  bool isStore = false, isFence = false, seesNoStore = false;
-  /// Equal addresses with constant offsets can be told apart. No size: unknown.
-  SmallVector<int64_t, 4> address;
-  int64_t offset = 0, size = 0;
-};
-
-/// The accesses to one space since the last that all later ones wait for.
-struct MemoryOrder {
-  int fence = -1;
-  SmallVector<MemoryUse, 0> loads, stores;
-};
-
 /// The nodes that last touched a physical register.
 struct RegisterOrder {
   int writer = -1;
@@ -49,7 +32,6 @@ private:
   Graph::Life *findLife(unsigned unit);
   void addDataEdges(unsigned index, ArrayRef<UnitMask> liveOut);
   void addRegisterEdges(unsigned index);
-  void addMemoryEdges(const MemoryUse &use);
   void addReuseEdges();
 
   const Program &program;
@@ -61,122 +43,10 @@ private:
 
   Graph *graph = nullptr;
   ArrayRef<Node> nodes;
-  std::array<MemoryOrder, numSpaces> memory;
+  MemoryOrder memory;
   llvm::DenseMap<unsigned, RegisterOrder> registers;
 };
 } // namespace
-
-//===----------------------------------------------------------------------===//
-// Memory
-//===----------------------------------------------------------------------===//
-
-static unsigned getSpaces(const MemoryAccess &access) {
-  namespace spaces = llvm::AMDGPUAS;
-  if (access.flags & MemoryAccess::Invariant &&
-      !(access.flags & MemoryAccess::Store))
-    return 0;
-  switch (access.addressSpace) {
-  case spaces::CONSTANT_ADDRESS:
-  case spaces::CONSTANT_ADDRESS_32BIT:
-    return 0;
-  case spaces::GLOBAL_ADDRESS:
-  case spaces::BUFFER_FAT_POINTER:
-  case spaces::BUFFER_RESOURCE:
-  case spaces::BUFFER_STRIDED_POINTER:
-    return 1;
-  case spaces::LOCAL_ADDRESS:
-    return 2;
-  case spaces::PRIVATE_ADDRESS:
-    return 4;
-  default:
-    return allSpaces;
-  }
-}
-
-static void describeAddress(const Program &program, const Node &node,
-                            MemoryUse &use) {
-  std::optional<unsigned> offset =
-      findOperand(node.opcode, OperandName::offset);
-  const MemoryAccess &only = node.form->memory.front().getAccess();
-  if (!offset || node.form->memory.size() != 1 ||
-      node.form->operands.size() != getDesc(node.opcode).getNumOperands())
-    return;
-  const Access *access = node.accesses.begin();
-  for (auto [position, operand] : llvm::enumerate(node.form->operands)) {
-    bool isValue = operand.getKind() <= Operand::Use;
-    OperandName name = getOperandName(node.opcode, position);
-    if (llvm::is_contained({OperandName::addr, OperandName::vaddr,
-                            OperandName::saddr, OperandName::srsrc,
-                            OperandName::soffset, OperandName::sbase,
-                            OperandName::cpol, OperandName::swz},
-                           name)) {
-      if (isValue ? program.variables[access->variable].isPhysical
-                  : operand.getKind() == Operand::Attribute)
-        return;
-      use.address.push_back(int(name) << 16 | operand.getKind() << 8 |
-                            (isValue ? access->size : 0));
-      use.address.push_back(isValue ? program.getFirstUnit(*access)
-                                    : operand.getImmediate());
-    }
-    access += isValue;
-  }
-  // An index and an offset may be the same register.
-  use.address.push_back(getOpcodeName(node.opcode).contains("IDXEN"));
-  use.offset = node.form->operands[*offset].getImmediate();
-  use.size = llvm::divideCeil(only.shape.getBits(), 8);
-}
-
-static MemoryUse describeMemoryUse(const Program &program, const Node &node) {
-  constexpr unsigned noClobber = 1 << 6;
-  MemoryUse use;
-  if (node.kind != Node::Inst)
-    return use;
-  const llvm::MCInstrDesc &desc = getDesc(node.opcode);
-  use.isStore = desc.mayStore();
-  use.isFence =
-      desc.hasUnmodeledSideEffects() || isInlineAssembly(node.opcode) ||
-      ((desc.mayLoad() || desc.mayStore()) && node.form->memory.empty());
-  for (MemoryAttr attr : node.form->memory) {
-    use.spaces |= getSpaces(attr.getAccess());
-    use.isFence |= attr.getAccess().isOrdered();
-    use.seesNoStore = !use.isStore && node.form->memory.size() == 1 &&
-                      attr.getAccess().flags & noClobber;
-  }
-  if (use.isFence || (use.isStore && !use.spaces))
-    use.spaces = allSpaces;
-  else if (use.spaces)
-    describeAddress(program, node, use);
-  return use;
-}
-
-void GraphBuilder::addMemoryEdges(const MemoryUse &use) {
-  // Past this many, a store orders everything, which keeps the time linear.
-  constexpr size_t mostPending = 96;
-  for (auto [space, order] : llvm::enumerate(memory)) {
-    if (!(use.spaces >> space & 1))
-      continue;
-    bool isFence =
-        use.isFence ||
-        (use.isStore && order.loads.size() + order.stores.size() > mostPending);
-    auto follow = [&](ArrayRef<MemoryUse> earlier) {
-      for (const MemoryUse &other : earlier)
-        if (isFence || !use.size || !other.size ||
-            use.address != other.address ||
-            (use.offset < other.offset + other.size &&
-             other.offset < use.offset + use.size))
-          addEdge(other.node, use.node);
-    };
-    addEdge(order.fence, use.node);
-    if (isFence || !use.seesNoStore)
-      follow(order.stores);
-    if (isFence || use.isStore)
-      follow(order.loads);
-    if (isFence)
-      order = {int(use.node)};
-    else
-      (use.isStore ? order.stores : order.loads).push_back(use);
-  }
-}
 
 //===----------------------------------------------------------------------===//
 // Registers
@@ -385,10 +255,8 @@ void GraphBuilder::build(Graph &region, ArrayRef<Node> regionNodes,
 
     addDataEdges(index, liveOut);
     addRegisterEdges(index);
-    MemoryUse use = describeMemoryUse(program, node);
-    use.node = index;
-    if (use.spaces)
-      addMemoryEdges(use);
+    memory.add(program, node, index,
+               [&, index = index](int earlier) { addEdge(earlier, index); });
   }
   addReuseEdges();
 }

@@ -26,6 +26,9 @@ private:
   Weights peak = {};
 };
 
+/// Moves the ops that the program was built from into its order.
+void reorderOps(const Program &program);
+
 /// After assignment, makes instructions that can issue together adjacent.
 void pairForDualIssue(Program &program);
 

@@ -1,0 +1,124 @@
+//===- MemoryOrder.cpp - Which accesses must keep their order -------------===//
+
+#include "MemoryOrder.h"
+
+#include "gcn/Machine/Instructions.h"
+#include "llvm/MC/MCInstrDesc.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+
+using namespace gcn;
+using namespace gcn::alloc;
+using llvm::ArrayRef;
+
+static constexpr unsigned allSpaces = (1 << MemoryOrder::numSpaces) - 1;
+
+static unsigned getSpaces(const MemoryAccess &access) {
+  namespace spaces = llvm::AMDGPUAS;
+  if (access.flags & MemoryAccess::Invariant &&
+      !(access.flags & MemoryAccess::Store))
+    return 0;
+  switch (access.addressSpace) {
+  case spaces::CONSTANT_ADDRESS:
+  case spaces::CONSTANT_ADDRESS_32BIT:
+    return 0;
+  case spaces::GLOBAL_ADDRESS:
+  case spaces::BUFFER_FAT_POINTER:
+  case spaces::BUFFER_RESOURCE:
+  case spaces::BUFFER_STRIDED_POINTER:
+    return 1;
+  case spaces::LOCAL_ADDRESS:
+    return 2;
+  case spaces::PRIVATE_ADDRESS:
+    return 4;
+  default:
+    return allSpaces;
+  }
+}
+
+static void describeAddress(const Program &program, const Node &node,
+                            MemoryUse &use) {
+  std::optional<unsigned> offset =
+      findOperand(node.opcode, OperandName::offset);
+  const MemoryAccess &only = node.form->memory.front().getAccess();
+  if (!offset || node.form->memory.size() != 1 ||
+      node.form->operands.size() != getDesc(node.opcode).getNumOperands())
+    return;
+  const Access *access = node.accesses.begin();
+  for (auto [position, operand] : llvm::enumerate(node.form->operands)) {
+    bool isValue = operand.getKind() <= Operand::Use;
+    OperandName name = getOperandName(node.opcode, position);
+    if (llvm::is_contained({OperandName::addr, OperandName::vaddr,
+                            OperandName::saddr, OperandName::srsrc,
+                            OperandName::soffset, OperandName::sbase,
+                            OperandName::cpol, OperandName::swz},
+                           name)) {
+      if (isValue ? program.variables[access->variable].isPhysical
+                  : operand.getKind() == Operand::Attribute)
+        return;
+      use.address.push_back(int(name) << 16 | operand.getKind() << 8 |
+                            (isValue ? access->size : 0));
+      use.address.push_back(isValue ? program.getFirstUnit(*access)
+                                    : operand.getImmediate());
+    }
+    access += isValue;
+  }
+  // An index and an offset may be the same register.
+  use.address.push_back(getOpcodeName(node.opcode).contains("IDXEN"));
+  use.offset = node.form->operands[*offset].getImmediate();
+  use.size = llvm::divideCeil(only.shape.getBits(), 8);
+}
+
+static MemoryUse describeMemoryUse(const Program &program, const Node &node) {
+  constexpr unsigned noClobber = 1 << 6;
+  MemoryUse use;
+  if (node.kind != Node::Inst)
+    return use;
+  const llvm::MCInstrDesc &desc = getDesc(node.opcode);
+  use.isStore = desc.mayStore();
+  use.isFence =
+      desc.hasUnmodeledSideEffects() || isInlineAssembly(node.opcode) ||
+      ((desc.mayLoad() || desc.mayStore()) && node.form->memory.empty());
+  for (MemoryAttr attr : node.form->memory) {
+    use.spaces |= getSpaces(attr.getAccess());
+    use.isFence |= attr.getAccess().isOrdered();
+    use.seesNoStore = !use.isStore && node.form->memory.size() == 1 &&
+                      attr.getAccess().flags & noClobber;
+  }
+  if (use.isFence || (use.isStore && !use.spaces))
+    use.spaces = allSpaces;
+  else if (use.spaces)
+    describeAddress(program, node, use);
+  return use;
+}
+
+void MemoryOrder::add(const Program &program, const Node &node, unsigned index,
+                      llvm::function_ref<void(int)> addEdgeFrom) {
+  MemoryUse use = describeMemoryUse(program, node);
+  use.node = index;
+  // Past this many, a store orders everything, which keeps the time linear.
+  constexpr size_t mostPending = 96;
+  for (auto [space, order] : llvm::enumerate(spaces)) {
+    if (!(use.spaces >> space & 1))
+      continue;
+    bool isFence =
+        use.isFence ||
+        (use.isStore && order.loads.size() + order.stores.size() > mostPending);
+    auto follow = [&](ArrayRef<MemoryUse> earlier) {
+      for (const MemoryUse &other : earlier)
+        if (isFence || !use.size || !other.size ||
+            use.address != other.address ||
+            (use.offset < other.offset + other.size &&
+             other.offset < use.offset + use.size))
+          addEdgeFrom(other.node);
+    };
+    addEdgeFrom(order.fence);
+    if (isFence || !use.seesNoStore)
+      follow(order.stores);
+    if (isFence || use.isStore)
+      follow(order.loads);
+    if (isFence)
+      order = {int(use.node)};
+    else
+      (use.isStore ? order.stores : order.loads).push_back(use);
+  }
+}

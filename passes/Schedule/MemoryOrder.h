@@ -1,0 +1,39 @@
+//===- MemoryOrder.h - Which accesses must keep their order -----*- C++ -*-===//
+
+#ifndef GCN_PASSES_SCHEDULE_MEMORYORDER_H
+#define GCN_PASSES_SCHEDULE_MEMORYORDER_H
+
+#include "../Allocate/Program.h"
+
+namespace gcn::alloc {
+
+struct MemoryUse {
+  unsigned node = 0, spaces = 0;
+  bool isStore = false, isFence = false, seesNoStore = false;
+  /// Equal addresses with constant offsets can be told apart. No size: unknown.
+  llvm::SmallVector<int64_t, 4> address;
+  int64_t offset = 0, size = 0;
+};
+
+class MemoryOrder {
+public:
+  /// Global memory, LDS and scratch never overlap.
+  static constexpr unsigned numSpaces = 3;
+
+  /// Takes the nodes of a region in order, and names the earlier ones that each
+  /// must follow. -1 stands for none.
+  void add(const Program &program, const Node &node, unsigned index,
+           llvm::function_ref<void(int)> addEdgeFrom);
+
+private:
+  /// The accesses to one space since the last that all later ones wait for.
+  struct Space {
+    int fence = -1;
+    llvm::SmallVector<MemoryUse, 0> loads, stores;
+  };
+  std::array<Space, numSpaces> spaces;
+};
+
+} // namespace gcn::alloc
+
+#endif // GCN_PASSES_SCHEDULE_MEMORYORDER_H
