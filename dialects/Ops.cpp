@@ -402,3 +402,19 @@ LogicalResult TupleOp::verify() {
   return emitOpError() << "needs physical registers that make up " << getType()
                        << ", in order";
 }
+
+//===----------------------------------------------------------------------===//
+// CastOp
+//===----------------------------------------------------------------------===//
+
+LogicalResult CastOp::verify() {
+  auto isRegister = llvm::IsaPred<RegType, SubType>;
+  Type reg = getSource().getType(), plain = getType();
+  if (isRegister(plain))
+    std::swap(reg, plain);
+  if (!isRegister(reg) || isRegister(plain) || isa<SubType>(getType()))
+    return emitOpError("needs a register on exactly one side");
+  if (getPhysReg(reg))
+    return emitOpError("takes a class, not a physical register");
+  return success();
+}

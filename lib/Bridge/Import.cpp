@@ -20,8 +20,8 @@
 #include "llvm/CodeGen/RegisterBank.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Function.h"
-#include "llvm/Target/TargetMachine.h"
 #include "llvm/IR/MemoryModelRelaxationAnnotations.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace gcn;
@@ -245,6 +245,16 @@ static bool isImplied(const MachineOperand &operand, const Chip &chip) {
 LogicalResult Importer::importOperand(const MachineInstr &instr,
                                       unsigned position, InstDraft &draft) {
   const MachineOperand &operand = instr.getOperand(position);
+  // A scope's number depends on the order in which the context met the names.
+  if (instr.getOpcode() == opcode::ATOMIC_FENCE && position == 1 &&
+      operand.isImm())
+    if (std::optional<StringRef> name =
+            instr.getMF()->getFunction().getContext().getSyncScopeName(
+                operand.getImm())) {
+      draft.add(Operand::attribute(
+          RefAttr::get(loc.getContext(), RefKind::Scope, *name)));
+      return success();
+    }
   if (operand.isImm()) {
     draft.add(instr.isOperandSubregIdx(position)
                   ? Operand::part(SubReg(operand.getImm()))

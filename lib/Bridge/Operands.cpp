@@ -191,6 +191,9 @@ std::optional<MachineOperand> OperandTranslator::exportReference(RefAttr ref) {
         if (getPredicateName(predicate) == ref.getName())
           return MachineOperand::CreatePredicate(predicate);
     break;
+  case RefKind::Scope:
+    return MachineOperand::CreateImm(
+        links.getModule().getContext().getOrInsertSyncScopeID(ref.getName()));
   case RefKind::Value:
   case RefKind::Area:
     break;

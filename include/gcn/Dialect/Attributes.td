@@ -58,6 +58,7 @@ def GCN_RefAttr : GCN_Attr<"Ref", "ref"> {
     | `intrinsic`, `predicate` | LLVM's name | |
     | `value` | | index among the LLVM function's arguments and pointer results |
     | `area` | `stack`, `got`, `constants` or `gws` | |
+    | `scope` | the threads that a fence orders, or nothing for the system | |
 
     A symbol may have a `relocation`, under LLVM's name for it.
   }];

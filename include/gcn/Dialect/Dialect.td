@@ -68,7 +68,8 @@ def GCN_RefKind : I32EnumAttr<"RefKind", "what an operand refers to", [
     I32EnumAttrCase<"Intrinsic", 4, "intrinsic">,
     I32EnumAttrCase<"Predicate", 5, "predicate">,
     I32EnumAttrCase<"Value", 6, "value">,
-    I32EnumAttrCase<"Area", 7, "area">]> {
+    I32EnumAttrCase<"Area", 7, "area">,
+    I32EnumAttrCase<"Scope", 8, "scope">]> {
   let cppNamespace = "::gcn";
   let genSpecializedAttr = 0;
 }

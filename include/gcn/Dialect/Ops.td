@@ -102,6 +102,19 @@ def GCN_DispatchPtrOp : GCN_InputOp<"dispatch_ptr"> {
   let assemblyFormat = "attr-dict `:` qualified(type($result))";
 }
 
+def GCN_CastOp : GCN_Op<"cast", [Pure]> {
+  let summary = "an ordinary value as a register, or a register as such a value";
+  let description = [{
+    It joins machine instructions to the `gpu.func` or `llvm.func` around them.
+    Both sides have the same bits, except that 8 or 16 bits may lie at the
+    bottom of a word, and that an `i1` is one bit of a lane mask.
+  }];
+  let arguments = (ins AnyType:$source);
+  let results = (outs AnyType:$result);
+  let hasCustomAssemblyFormat = 0;
+  let assemblyFormat = "$source attr-dict `:` type($source) `to` type($result)";
+}
+
 def GCN_InCode : ParentOneOf<["FuncOp", "KernelOp"]>;
 
 def GCN_LabelOp : GCN_Op<"label", [GCN_InCode]> {
