@@ -226,15 +226,19 @@ LogicalResult Exporter::exportOperands(InstOp inst, MachineInstr &instr) {
 // Instructions and blocks
 //===----------------------------------------------------------------------===//
 
-static void exportFlags(uint32_t flags, MachineInstr &instr, MachineFunction &function) {
-  instr.setFlags(flags & ~(InstProperties::syncsLocal | InstProperties::syncsGlobal));
+static void exportFlags(uint32_t flags, MachineInstr &instr,
+                        MachineFunction &function) {
+  instr.setFlags(flags &
+                 ~(InstProperties::syncsLocal | InstProperties::syncsGlobal));
   SmallVector<MMRAMetadata::TagT, 0> tags;
   if (flags & InstProperties::syncsLocal)
     tags.emplace_back("amdgpu-synchronize-as", "local");
   if (flags & InstProperties::syncsGlobal)
     tags.emplace_back("amdgpu-synchronize-as", "global");
   if (!tags.empty())
-    instr.setMMRAMetadata(function, MMRAMetadata::getMD(function.getFunction().getContext(), tags));
+    instr.setMMRAMetadata(
+        function,
+        MMRAMetadata::getMD(function.getFunction().getContext(), tags));
 }
 
 LogicalResult Exporter::exportInstruction(InstOp inst,
