@@ -1,5 +1,6 @@
 gcn_add_library(GCNDialect
   Attributes.cpp
+  Banked.cpp
   Dialect.cpp
   Inst.cpp
   InstBuilder.cpp

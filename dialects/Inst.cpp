@@ -2,6 +2,7 @@
 
 #include "gcn/Dialect/Inst.h"
 #include "gcn/Machine/Chip.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace gcn;
@@ -217,8 +218,9 @@ static LogicalResult verifyOperand(InstOp inst, unsigned position) {
 }
 
 LogicalResult InstOp::verify() {
-  if (!isa_and_present<FuncOp, KernelOp>((*this)->getParentOp()))
-    return emitOpError("must be inside a gcn.func");
+  if (!isa_and_present<FuncOp, KernelOp>((*this)->getParentOp()) &&
+      !(*this)->getParentOfType<FunctionOpInterface>())
+    return emitOpError("must be inside a gcn.func or another function");
   if (getDesc().isReturn() && (*this)->getNextNode())
     return emitOpError("must be the last op of its block");
   if (getOpcode() == opcode::PHI || getOpcode() == opcode::G_PHI)

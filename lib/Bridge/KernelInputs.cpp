@@ -54,10 +54,17 @@ void gcn::requestInputs(Function &kernel, ArrayRef<KernelInput> inputs) {
   for (const InputNames &names : inputNames)
     if (!names.attribute.empty())
       declined.addAttribute(("amdgpu-no-" + names.attribute).str());
-  for (StringRef name : {"cluster-id-x", "cluster-id-y", "cluster-id-z",
-                         "completion-action", "default-queue", "heap-ptr",
-                         "hostcall-ptr", "lds-kernel-id", "multigrid-sync-arg"})
+  for (StringRef name :
+       {"cluster-id-x", "cluster-id-y", "cluster-id-z", "lds-kernel-id"})
     declined.addAttribute(("amdgpu-no-" + name).str());
+  // Code that has the hidden arguments may read any of these.
+  if (!is_contained(inputs, KernelInput::HiddenArguments))
+    for (StringRef name : {"completion-action", "default-queue", "heap-ptr",
+                           "hostcall-ptr", "multigrid-sync-arg"})
+      declined.addAttribute(("amdgpu-no-" + name).str());
+  else if (!isDeclined(kernel, "queue-ptr") &&
+           !isDeclined(kernel, "implicitarg-ptr"))
+    declined.removeAttribute("amdgpu-no-queue-ptr");
   kernel.addFnAttrs(declined);
   for (KernelInput input : inputs)
     kernel.removeFnAttr(("amdgpu-no-" + getNames(input).attribute).str());
@@ -184,10 +191,10 @@ public:
   Reader(mlir::OpBuilder &builder, mlir::Location loc, FuncOp func)
       : chip(func.getTarget()), builder(builder), loc(loc), func(func) {}
 
-  mlir::Value build(StringRef regClass, unsigned opcode, ArrayRef<Input> inputs) {
+  mlir::Value build(StringRef regClass, unsigned opcode,
+                    ArrayRef<Input> inputs) {
     auto type = RegType::get(builder.getContext(), RegClass::parse(regClass));
-    return buildInst(builder, loc, opcode, type, inputs)
-        ->getResult(0);
+    return buildInst(builder, loc, opcode, type, inputs)->getResult(0);
   }
   mlir::Value scalar(unsigned opcode, ArrayRef<Input> inputs) {
     return build("sreg_32", opcode, inputs);
@@ -263,6 +270,15 @@ mlir::Value KernelInputs::readWorkgroupId(Reader &reader, unsigned axis) const {
       {id, inGrid, reader.compare(opcode::S_CMP_EQ_U32, {state, 0})});
 }
 
+mlir::Value KernelInputs::readPreloaded(mlir::OpBuilder &builder,
+                                        mlir::Location loc, FuncOp func,
+                                        PhysReg reg) const {
+  for (mlir::Value argument : func.getBody().getArguments())
+    if (getPhysReg(argument).getSpan().contains(reg.getSpan()))
+      return buildView(builder, loc, argument, reg);
+  return nullptr;
+}
+
 static bool isOneThreadWide(const Function &kernel, unsigned axis) {
   MDNode *sizes = kernel.getMetadata("reqd_work_group_size");
   return sizes && axis < sizes->getNumOperands() &&
@@ -289,7 +305,7 @@ mlir::Value KernelInputs::read(mlir::OpBuilder &builder, mlir::Location loc,
     return nullptr;
   mlir::Value value = reader.copy(place.reg);
   if (input == KernelInput::HiddenArguments)
-    return reader.addOffset(value, alignTo(explicitBytes, 8));
+    return reader.addOffset(value, getHiddenOffset());
   if (place.mask == ~0u)
     return value;
   return reader.build("vgpr_32", opcode::V_BFE_U32_e64,

@@ -91,6 +91,9 @@ LogicalResult Backend::prepare() {
 
 LogicalResult Backend::run(std::optional<Stage> stopAt) {
   stop = stopAt;
+  if (failed(runNativePasses()))
+    return failure();
+  bool lacksBankedStage = false;
   PipelineSlice slice;
   slice.isPrepared = isPrepared;
   slice.verifiesIR = options.verify;
@@ -105,13 +108,17 @@ LogicalResult Backend::run(std::optional<Stage> stopAt) {
              << stringifyStage(*stop);
     if (held && stop)
       stop = std::max(*stop, held.getStage());
+    lacksBankedStage |=
+        !workspace.usesGlobalISel &&
+        !(held && (held->hasAttr(nativeAttrName) ||
+                   functions[function.getName()].report.isel == "native"));
     slice.from = std::min(slice.from,
                           held ? std::optional(held.getStage()) : std::nullopt);
   }
-  if (!workspace.usesGlobalISel &&
+  if (lacksBankedStage &&
       (stop == Stage::Banked || stages.hasUserPasses(Stage::Banked)))
-    return emitError(workspace.file,
-                     "this route has no banked stage; give --isel=llvm-global");
+    return emitError(workspace.file, "this route has no banked stage; give "
+                                     "--isel=native or --isel=llvm-global");
   if (!stop)
     slice.output = options.getOutputKind() == OutputKind::Assembly
                        ? CodeGenFileType::AssemblyFile
@@ -260,8 +267,7 @@ static std::vector<SpillReport> describeSpills(ArrayRef<Spill> spills) {
 }
 
 /// Leaves the function as it is where LLVM's allocator is to have it.
-LogicalResult Backend::allocate(MachineFunction &function, FuncOp func,
-                                FunctionReport &report) {
+LogicalResult Backend::allocate(FuncOp func, FunctionReport &report) {
   // LLVM's optimisations would lose the attributes that hold the demands.
   bool hasDemands = hasAllocationDemands(func);
   if (hasDemands && options.regalloc == Allocator::LLVM)
@@ -271,8 +277,6 @@ LogicalResult Backend::allocate(MachineFunction &function, FuncOp func,
                       !triesNativeAllocator(options)))
     return success();
 
-  if (!func.getAbi())
-    recordState(function, func, links);
   AllocationLog log;
   if (succeeded(allocateRegisters(func, options.allocation, log))) {
     report.regalloc = "native";
@@ -294,7 +298,7 @@ mlir::FailureOr<PipelineHooks::Next>
 Backend::cross(MachineFunction &function, Stage stage, Progress &progress) {
   FuncOp func = std::exchange(progress.held, nullptr);
   bool isAdopted = std::exchange(progress.isAdopted, false);
-  bool isForeign = isAdopted && !progress.isFinished;
+  bool isForeign = isAdopted && !progress.isFinished && !progress.isTrusted;
   bool isNative = func && !isAdopted;
   progress.wasRewrittenEarly |= func && stage == Stage::AllocatedEarly;
   progress.isScheduled |= func && func->hasAttr(scheduledAttrName);
@@ -306,16 +310,22 @@ Backend::cross(MachineFunction &function, Stage stage, Progress &progress) {
                                        workspace.current)))
     return failure();
   if (!progress.isFinished &&
-      failed(stages.run(func, !isAdopted, progress.report)))
+      failed(stages.run(func, !isForeign, progress.report)))
     return failure();
   if (isForeign && func.isAllocated() && failed(checkCalls(func)))
     return failure();
 
   // The native allocator's code is at stage allocated before its frame is.
-  bool stopsHere = stage == stop || (isNative && getMainStage(stage) == stop);
+  bool stopsHere =
+      stage == stop || ((isNative || progress.report.regalloc == "native") &&
+                        getMainStage(stage) == stop);
   if (!stopsHere && !progress.hasStopped &&
       getMainStage(stage) == Stage::Selected) {
-    if (failed(allocate(function, func, progress.report)))
+    if (!func.getAbi() &&
+        (hasAllocationDemands(func) ||
+         (stage == Stage::SelectedLate && triesNativeAllocator(options))))
+      recordState(function, func, links);
+    if (failed(allocate(func, progress.report)))
       return failure();
     if (func.isAllocated())
       return progress.held = func, Next::Skip;

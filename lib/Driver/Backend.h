@@ -33,6 +33,7 @@ public:
   /// For a copy of a module that prepare() has seen.
   void markPrepared() { isPrepared = true; }
 
+  bool triesNativeSelector() const;
   IRLinks &getLinks() { return links; }
   llvm::StringRef getOutput() const { return output; }
   std::vector<FunctionReport> takeReports();
@@ -44,6 +45,8 @@ private:
     FuncOp held;
     /// Whether `held` came from outside, with its frame and function info.
     bool isAdopted = false;
+    /// Whether only our own passes have made it, so that it needs fewer checks.
+    bool isTrusted = false;
     bool isFinished = false, hasStopped = false, isSeen = false;
     /// Whether the rewrites of stage allocated ran before the frame was
     /// lowered.
@@ -64,12 +67,21 @@ private:
   mlir::LogicalResult runSlice(const PipelineSlice &slice);
   bool hasWork(const llvm::MachineFunction &function, Stage stage,
                const Progress &progress) const;
-  mlir::LogicalResult allocate(llvm::MachineFunction &function, FuncOp func,
-                               FunctionReport &report);
+  mlir::LogicalResult allocate(FuncOp func, FunctionReport &report);
   mlir::FailureOr<Next> cross(llvm::MachineFunction &function, Stage stage,
                               Progress &progress);
   mlir::LogicalResult checkCalls(FuncOp func);
   bool hasFailed();
+
+  // NativeRoute.cpp.
+  /// Selects and allocates what our own passes can.
+  mlir::LogicalResult runNativePasses();
+
+  mlir::LogicalResult selectModule();
+  mlir::LogicalResult selectKernel(Banker &banker, llvm::Function &kernel);
+  mlir::LogicalResult selectBanked(Progress &progress, Refusal &refusal);
+  mlir::LogicalResult allocateSelected(Progress &progress);
+  mlir::LogicalResult giveWay(llvm::Function &function, const Refusal &refusal);
 
   Workspace &workspace;
   const CompileOptions &options;

@@ -11,6 +11,8 @@ gcn_add_library(GCNDriver
   Link.cpp
   Lowering.cpp
   MLIRInput.cpp
+  MixedKernels.cpp
+  NativeRoute.cpp
   Optimize.cpp
   Options.cpp
   Parallel.cpp
@@ -21,6 +23,6 @@ gcn_add_library(GCNDriver
   StageRunner.cpp
   UserCode.cpp
   Workspace.cpp
-  LINK GCNBridge GCNPasses)
+  LINK GCNBanking GCNPasses GCNSelect)
 set_source_files_properties(Optimize.cpp PROPERTIES
   COMPILE_DEFINITIONS GCN_DEVICE_LIB_PATH="${GCN_DEVICE_LIB_PATH}")

@@ -21,6 +21,12 @@ std::string CompileResult::getMessages() const {
 
 static LogicalResult printCode(Workspace &workspace, raw_ostream &out) {
   OutputKind kind = workspace.options.getOutputKind();
+  for (FuncOp func : workspace.code->getOps<FuncOp>())
+    if (kind == OutputKind::MachineIR && func.getStage() == Stage::Banked &&
+        func->hasAttr(nativeAttrName))
+      return emitError(func.getLoc(),
+                       "LLVM cannot read the native selector's banked code; "
+                       "give --isel=llvm-global, or stop later");
   if (kind == OutputKind::MachineIR)
     return exportMIR(*workspace.code, out);
   auto &top = workspace.make<mlir::OwningOpRef<mlir::ModuleOp>>(
@@ -62,8 +68,8 @@ static LogicalResult run(Workspace &workspace, MemoryBufferRef input,
   auto &backend = workspace.make<Backend>(workspace);
   for (FuncOp func : workspace.code->getOps<FuncOp>())
     backend.adopt(func);
-  if (options.jobs != 1 && !stop && !isMachineCode &&
-      failed(compileInParallel(workspace, backend)))
+  if (options.jobs != 1 && !backend.triesNativeSelector() && !stop &&
+      !isMachineCode && failed(compileInParallel(workspace, backend)))
     return failure();
   if (failed(backend.run(stop)))
     return failure();

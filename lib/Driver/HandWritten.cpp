@@ -122,7 +122,7 @@ static LogicalResult checkPseudos(FuncOp func) {
 
 /// LLVM takes an access that nothing describes for an atomic one, and puts
 /// fences around it. That stays so for all but plain loads and stores.
-static void describeAccess(InstOp inst) {
+void gcn::describeAccess(InstOp inst) {
   const MCInstrDesc &desc = inst.getDesc();
   if (!inst.getProperties().memory.empty() || desc.mayLoad() == desc.mayStore())
     return;

@@ -148,7 +148,8 @@ static LogicalResult acceptCode(Workspace &workspace) {
         return emitError(func.getLoc(), "conflicting targets: the code was not "
                                         "made for the feature ")
                << setting.str();
-    workspace.usesGlobalISel |= func.getStage() == Stage::Banked;
+    workspace.usesGlobalISel |=
+        func.getStage() == Stage::Banked && !func->hasAttr(nativeAttrName);
   }
   workspace.target = {chip.getName().str(), chip.getFeatures().str()};
   workspace.ir = loadLLVMModule(code, workspace.irContext);

@@ -19,6 +19,9 @@ mlir::LogicalResult readMLIR(Workspace &workspace, llvm::MemoryBufferRef input);
 mlir::LogicalResult lowerKernels(Workspace &workspace,
                                  llvm::ArrayRef<KernelOp> kernels);
 
+/// Gives a plain load or store that a user wrote a description of its access.
+void describeAccess(InstOp inst);
+
 } // namespace gcn
 
 #endif // GCN_LIB_DRIVER_INPUT_H

@@ -6,6 +6,7 @@
 #include "Optimize.h"
 #include "gcn/Machine/Opcodes.h"
 
+#include "MixedKernels.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
@@ -124,8 +125,17 @@ static LogicalResult lowerDeviceCode(Workspace &workspace, mlir::ModuleOp top) {
     return emitError(workspace.file, "the input names no target; choose one, "
                                      "as in --mcpu=gfx942");
   for (mlir::gpu::GPUModuleOp module : modules)
-    if (failed(lowerToROCDL(module, target.name.chip)))
+    if (failed(outlineInstructions(module, workspace.inlineInsts)) ||
+        failed(lowerToROCDL(module, target.name.chip)))
       return failure();
+  if (modules.empty() &&
+      failed(outlineInstructions(top, workspace.inlineInsts)))
+    return failure();
+  if (!workspace.inlineInsts.empty() &&
+      (workspace.options.isel == Selector::LLVM || workspace.usesGlobalISel))
+    return emitError(
+        workspace.inlineInsts.front().location,
+        "only the native selector takes gcn ops in an ordinary function");
   if (failed(trackLines(workspace, top)))
     return failure();
   for (mlir::gpu::GPUModuleOp module : modules)

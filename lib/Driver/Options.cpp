@@ -145,9 +145,6 @@ Error CompileOptions::check() const {
   if (stopAt && !getOutputStage())
     return createStringError(
         "--stop-at gives IR, so it takes --emit=gcn, bytecode or mir");
-  if (isel == Selector::Native)
-    return createStringError(
-        "this release has no native selector; use --isel=llvm");
   if (regalloc == Allocator::LLVM && allocation.hasDemands())
     return createStringError(
         "only the native allocator takes --max-sgprs, --max-vgprs, --waves, "

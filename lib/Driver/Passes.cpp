@@ -3,6 +3,7 @@
 #include "gcn/Driver/Passes.h"
 #include "GPUTarget.h"
 
+#include "gcn/Passes/Select.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/Pass.h"
@@ -245,6 +246,7 @@ std::unique_ptr<Pass> gcn::createCompilePass(CompileOptions options) {
 
 void gcn::registerPasses() {
   registerRewritePasses();
+  registerSelectPass();
   registerAllocationPasses();
   registerPass(createPatternsPass);
   PassRegistration<AttachTargetPass>();

@@ -8,6 +8,7 @@
 #include "gcn/Dialect/Ops.h"
 #include "gcn/Driver/Compiler.h"
 
+#include "gcn/Banking/Banking.h"
 #include "llvm/IR/LLVMContext.h"
 
 namespace gcn {
@@ -54,6 +55,8 @@ public:
   /// Whether no pass will run, so that the exact stage does not matter.
   bool onlyTranslates = false;
   std::unique_ptr<llvm::Module> ir;
+  /// What the calls in `ir` to `gcn.inst.N` stand for.
+  std::vector<InlineInst> inlineInsts;
   /// The functions that are machine code.
   mlir::OwningOpRef<ModuleOp> code;
 

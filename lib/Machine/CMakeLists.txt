@@ -20,6 +20,7 @@ gcn_add_library(GCNMachine
   Opcodes.cpp
   Placement.cpp
   Registers.cpp
+  Selection.cpp
   Shape.cpp
   Timing.cpp
   ${opcode_enum}

@@ -55,6 +55,11 @@ public:
   unsigned getArgumentOffset(unsigned index) const { return offsets[index]; }
   /// The SGPR that arrives with the arguments' word at `offset` in it, if any.
   PhysReg findPreloaded(unsigned offset) const;
+  /// Like read(), for such a register. Null if the function lacks it.
+  mlir::Value readPreloaded(mlir::OpBuilder &builder, mlir::Location loc,
+                            FuncOp func, PhysReg reg) const;
+  /// Where the hidden arguments start, from KernelInput::Arguments.
+  unsigned getHiddenOffset() const { return llvm::alignTo(explicitBytes, 8); }
 
 private:
   /// The bits `mask` of `reg`.

@@ -1,0 +1,58 @@
+//===- Banking.h - From LLVM IR to banked code ------------------*- C++ -*-===//
+//
+// The first half of the native selector. docs/selector.md describes it.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_BANKING_BANKING_H
+#define GCN_BANKING_BANKING_H
+
+#include "gcn/Bridge/IRLinks.h"
+#include "gcn/Dialect/Banked.h"
+#include "gcn/Dialect/Ops.h"
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace gcn {
+
+/// A call to `gcn.inst.N` stands for the Nth of a module's own instructions.
+/// Its arguments and results are integers as wide as the registers.
+inline constexpr llvm::StringLiteral inlineInstPrefix = "gcn.inst.";
+
+struct InlineInst {
+  InstDraft draft;
+  llvm::SmallVector<mlir::Type> operandTypes;
+  mlir::DictionaryAttr attributes;
+  mlir::Location location;
+};
+
+/// Translates the kernels of one module.
+class Banker {
+public:
+  Banker(llvm::TargetMachine &machine, IRLinks &links, ModuleOp code,
+         llvm::ArrayRef<InlineInst> inlineInsts);
+  ~Banker();
+
+  /// Appends the kernel's banked code to the module, and gives the kernel the
+  /// attributes that the code relies on. Otherwise it says why not. Either way
+  /// the kernel's IR may change, but it does what it did.
+  FuncOp translate(llvm::Function &kernel, mlir::Location loc,
+                   Refusal &refusal);
+
+  struct State;
+
+private:
+  std::unique_ptr<State> state;
+};
+
+/// Leaves only what the emitter reads of a kernel whose code is elsewhere.
+void dropBody(llvm::Function &kernel);
+
+/// Prints the intrinsics that become ordinary operations, as a Markdown table.
+void printExpandedIntrinsics(llvm::raw_ostream &out);
+
+} // namespace gcn
+
+#endif // GCN_BANKING_BANKING_H

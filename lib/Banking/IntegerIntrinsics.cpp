@@ -1,0 +1,132 @@
+//===- IntegerIntrinsics.cpp - LLVM's integer intrinsics ------------------===//
+
+#include "Translator.h"
+#include "llvm/IR/Constants.h"
+
+using namespace gcn;
+using namespace gcn::banking;
+using namespace llvm;
+using namespace gcn::opcode;
+
+static void translateExtreme(Translator &t, const CallInst &call) {
+  Predicate predicate = cast<MinMaxIntrinsic>(call).getPredicate();
+  bool isLeast = ICmpInst::isLT(predicate);
+  if (!t.mapPackedIntegers(call, ICmpInst::isSigned(predicate)
+                                     ? (isLeast ? G_SMIN : G_SMAX)
+                                     : (isLeast ? G_UMIN : G_UMAX)))
+    t.mapIntegers(call, 2, [&](ArrayRef<Int> in) {
+      return t.integers.choose(predicate, in[0], in[1]);
+    });
+}
+
+static void translateOrder(Translator &t, const CallInst &call) {
+  auto &order = cast<CmpIntrinsic>(call);
+  t.mapIntegers(call, 2, [&](ArrayRef<Int> in) {
+    Reg above = t.build.select(
+        t.integers.compare(order.getGTPredicate(), in[0], in[1]), 1, 0);
+    Reg result = t.build.select(
+        t.integers.compare(order.getLTPredicate(), in[0], in[1]), -1, above);
+    return t.integers.resize({result, nullptr, 32},
+                             call.getType()->getScalarSizeInBits(), true);
+  });
+}
+
+static unsigned getOperation(const BinaryOpIntrinsic &call) {
+  return call.getBinaryOp() == Instruction::Add   ? G_ADD
+         : call.getBinaryOp() == Instruction::Sub ? G_SUB
+                                                  : G_MUL;
+}
+
+static void translateOverflow(Translator &t, const CallInst &call) {
+  auto &checked = cast<WithOverflowInst>(call);
+  unsigned opcode = getOperation(checked),
+           bits = checked.getLHS()->getType()->getScalarSizeInBits();
+  if (!t.checkWidth(checked.getLHS()->getType(),
+                    opcode == G_MUL ? 64 : maxIntegerBits))
+    return;
+  Bytes flags;
+  t.mapElements(call, 2, [&](Translator::Operands in, Bytes &out) {
+    Int a = t.integers.read(in[0], bits), b = t.integers.read(in[1], bits);
+    auto [result, overflows] =
+        t.integers.withOverflow(opcode, a, b, checked.isSigned());
+    t.integers.write(result, out);
+    flags.push_back({overflows});
+    if (flags.size() == getNumElements(checked.getLHS()->getType()))
+      append_range(out, flags);
+  });
+}
+
+static void translateSaturating(Translator &t, const CallInst &call) {
+  auto *sum = dyn_cast<SaturatingInst>(&call);
+  t.mapIntegers(call, 2, [&](ArrayRef<Int> in) {
+    return t.integers.saturating(
+        sum ? getOperation(*sum) : G_SHL, in[0], in[1],
+        sum ? sum->isSigned() : call.getIntrinsicID() == Intrinsic::sshl_sat);
+  });
+}
+
+static void translateBits(Translator &t, const CallInst &call) {
+  Intrinsic::ID id = call.getIntrinsicID();
+  t.mapIntegers(call, 1, [&](ArrayRef<Int> in) {
+    if (id == Intrinsic::ctlz || id == Intrinsic::cttz)
+      return t.integers.countZeros(
+          in[0], id == Intrinsic::ctlz,
+          cast<Constant>(call.getArgOperand(1))->isZeroValue());
+    return id == Intrinsic::abs     ? t.integers.abs(in[0])
+           : id == Intrinsic::ctpop ? t.integers.countOnes(in[0])
+                                    : t.integers.reverseBits(in[0]);
+  });
+}
+
+static void translateFunnelShift(Translator &t, const CallInst &call) {
+  unsigned bits = call.getType()->getScalarSizeInBits();
+  t.mapIntegers(
+      call, 3,
+      [&](ArrayRef<Int> in) {
+        return t.integers.funnelShift(in[0], in[1], in[2],
+                                      call.getIntrinsicID() == Intrinsic::fshl);
+      },
+      isPowerOf2_32(bits) ? maxIntegerBits : 64);
+}
+
+void banking::addIntegerExpansions(std::vector<Expansion> &expansions) {
+  using namespace Intrinsic;
+  expansions.insert(
+      expansions.end(),
+      {{{smin, smax, umin, umax}, "up to 128 bits", translateExtreme},
+       {{scmp, ucmp}, "up to 128 bits", translateOrder},
+       {{sadd_with_overflow, uadd_with_overflow, ssub_with_overflow,
+         usub_with_overflow, smul_with_overflow, umul_with_overflow},
+        "up to 128 bits; products up to 64",
+        translateOverflow},
+       {{sadd_sat, uadd_sat, ssub_sat, usub_sat, sshl_sat, ushl_sat},
+        "up to 128 bits",
+        translateSaturating},
+       {{Intrinsic::abs, ctpop, ctlz, cttz, bitreverse},
+        "up to 128 bits",
+        translateBits},
+       {{fshl, fshr}, "up to 64 bits, and 128", translateFunnelShift},
+       {{bswap},
+        "a rearrangement of bytes",
+        [](Translator &t, const CallInst &call) {
+          t.mapElements(call, 1, [](Translator::Operands in, Bytes &out) {
+            append_range(out, reverse(in[0]));
+          });
+        }},
+       {{expect, expect_with_probability, arithmetic_fence,
+         launder_invariant_group, strip_invariant_group},
+        "the first operand",
+        [](Translator &t, const CallInst &call) {
+          if (call.getIntrinsicID() != arithmetic_fence)
+            return t.define(call, t.get(call.getArgOperand(0)));
+          // No pattern looks through a copy.
+          Reg value = t.getWhole(call.getArgOperand(0));
+          t.define(call,
+                   buildCopy(t.build.ops, t.build.loc, value.getType(), value));
+        }},
+       {{assume, donothing, experimental_noalias_scope_decl, lifetime_start,
+         lifetime_end, invariant_start, invariant_end, prefetch, sideeffect,
+         amdgcn_unreachable},
+        "nothing",
+        [](Translator &, const CallInst &) {}}});
+}

@@ -1,0 +1,111 @@
+//===- Kernel.cpp - What a kernel needs around its code -------------------===//
+
+#include "Kernel.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+#include <map>
+
+using namespace gcn;
+using namespace gcn::banking;
+using namespace llvm;
+
+std::optional<KernelInput> banking::getInput(Intrinsic::ID intrinsic) {
+  // By KernelInput.
+  static constexpr Intrinsic::ID readers[] = {
+      Intrinsic::amdgcn_workitem_id_x,       Intrinsic::amdgcn_workitem_id_y,
+      Intrinsic::amdgcn_workitem_id_z,       Intrinsic::amdgcn_workgroup_id_x,
+      Intrinsic::amdgcn_workgroup_id_y,      Intrinsic::amdgcn_workgroup_id_z,
+      Intrinsic::amdgcn_kernarg_segment_ptr, Intrinsic::amdgcn_implicitarg_ptr,
+      Intrinsic::amdgcn_dispatch_ptr,        Intrinsic::amdgcn_queue_ptr,
+      Intrinsic::amdgcn_dispatch_id};
+  const Intrinsic::ID *found = find(readers, intrinsic);
+  if (found == std::end(readers))
+    return std::nullopt;
+  return KernelInput(found - readers);
+}
+
+unsigned banking::getMostThreads(const Function &kernel,
+                                 std::optional<unsigned> axis) {
+  if (MDNode *sizes = kernel.getMetadata("reqd_work_group_size");
+      sizes && axis && *axis < sizes->getNumOperands())
+    return mdconst::extract<ConstantInt>(sizes->getOperand(*axis))
+        ->getZExtValue();
+  constexpr unsigned hardwareLimit = 1024;
+  unsigned least = 0, most = 0;
+  auto [from, to] = kernel.getFnAttribute("amdgpu-flat-work-group-size")
+                        .getValueAsString()
+                        .split(',');
+  bool isValid = to_integer(from.trim(), least) &&
+                 to_integer(to.trim(), most) && least && least <= most &&
+                 most <= hardwareLimit;
+  return isValid ? most : hardwareLimit;
+}
+
+KernelLayout::KernelLayout(const Function &kernel) {
+  for (const Instruction &instruction : instructions(kernel)) {
+    if (auto *call = dyn_cast<IntrinsicInst>(&instruction))
+      if (std::optional<KernelInput> input = getInput(call->getIntrinsicID()))
+        inputs.insert(*input);
+    if (auto *variable = dyn_cast<AllocaInst>(&instruction);
+        variable && variable->isStaticAlloca())
+      frame.insert(variable);
+    for (const Value *operand : instruction.operand_values())
+      findVariables(operand);
+  }
+  placeVariables(kernel.getDataLayout());
+}
+
+void KernelLayout::findVariables(const Value *operand) {
+  if (isa<ConstantExpr, ConstantAggregate>(operand))
+    for (const Value *part : cast<User>(operand)->operand_values())
+      findVariables(part);
+  if (auto *variable = dyn_cast<GlobalVariable>(operand);
+      variable && variable->getAddressSpace() == AMDGPUAS::LOCAL_ADDRESS)
+    ldsAddresses.try_emplace(variable);
+}
+
+/// The strictest alignment goes first, which leaves the least padding.
+void KernelLayout::placeVariables(const DataLayout &layout) {
+  std::multimap<Align, const GlobalVariable *, std::greater<>> byAlignment;
+  SmallVector<const GlobalVariable *> dynamic;
+  Align dynamicAlignment;
+  for (const GlobalVariable *variable : ldsAddresses.keys()) {
+    Align alignment = layout.getValueOrABITypeAlignment(
+        variable->getAlign(), variable->getValueType());
+    uint64_t size = layout.getTypeAllocSize(variable->getValueType());
+    if (size) {
+      byAlignment.emplace(alignment, variable);
+    } else {
+      dynamic.push_back(variable);
+      dynamicAlignment = std::max(dynamicAlignment, alignment);
+    }
+  }
+  for (auto [alignment, variable] : byAlignment) {
+    ldsAddresses[variable] = alignTo(ldsBytes, alignment);
+    ldsBytes = ldsAddresses[variable] +
+               layout.getTypeAllocSize(variable->getValueType());
+  }
+  ldsBytes = alignTo(ldsBytes, dynamicAlignment);
+  usesDynamicLDS = !dynamic.empty();
+  for (const GlobalVariable *variable : dynamic)
+    ldsAddresses[variable] = ldsBytes;
+}
+
+void KernelLayout::applyTo(Function &kernel) const {
+  requestInputs(kernel, inputs.getArrayRef());
+  if (ldsBytes)
+    kernel.addFnAttr("amdgpu-lds-size", utostr(ldsBytes));
+}
+
+void KernelLayout::createFrame(MachineFunction &function) const {
+  for (const AllocaInst *variable : frame)
+    function.getFrameInfo().CreateStackObject(
+        std::max<uint64_t>(
+            *variable->getAllocationSize(function.getDataLayout()), 1),
+        std::max(variable->getAlign(), Align(4)), /*isSpillSlot=*/false);
+}

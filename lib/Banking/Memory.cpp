@@ -1,0 +1,307 @@
+//===- Memory.cpp - Loads, stores, atomics and fences ---------------------===//
+
+#include "Translator.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MemoryModelRelaxationAnnotations.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+
+using namespace gcn;
+using namespace gcn::banking;
+using namespace llvm;
+using namespace gcn::opcode;
+using namespace llvm::AMDGPUAS;
+
+/// More bits of MemoryAccess::flags.
+static constexpr unsigned nonTemporal = 1 << 3, noClobber = 1 << 6,
+                          lastUse = 1 << 7;
+
+//===----------------------------------------------------------------------===//
+// Which loads may use the scalar cache
+//===----------------------------------------------------------------------===//
+
+static bool isSegment(const Value *pointer) {
+  return is_contained({LOCAL_ADDRESS, PRIVATE_ADDRESS},
+                      pointer->getType()->getPointerAddressSpace());
+}
+
+static const Argument *findRestrictedArgument(const Value *pointer) {
+  auto *argument = dyn_cast<Argument>(getUnderlyingObject(pointer));
+  return argument && argument->hasNoAliasAttr() ? argument : nullptr;
+}
+
+/// Whether global memory may look different afterwards, and through which
+/// pointer. An acquire shows what other workgroups wrote.
+static std::optional<const Value *> findGlobalWrite(const Instruction &op) {
+  if (auto *fence = dyn_cast<FenceInst>(&op)) {
+    StringRef scope =
+        *op.getContext().getSyncScopeName(fence->getSyncScopeID());
+    bool isNarrow = scope.starts_with("workgroup") ||
+                    scope.starts_with("wavefront") ||
+                    scope.starts_with("singlethread");
+    return isNarrow ? std::nullopt : std::optional<const Value *>(nullptr);
+  }
+  if (!op.mayWriteToMemory())
+    return std::nullopt;
+  if (auto *call = dyn_cast<CallInst>(&op);
+      call && !call->getCalledFunction()->isIntrinsic())
+    return nullptr;
+  unsigned first = isa<StoreInst>(op);
+  for (const Value *operand : drop_begin(op.operand_values(), first))
+    if (operand->getType()->isPointerTy() && !isa<Function>(operand)) {
+      if (!isSegment(operand))
+        return op.isAtomic() ? nullptr : operand;
+      if (!isa<CallInst>(op))
+        break;
+    }
+  return std::nullopt;
+}
+
+void Translator::findClobbers() {
+  SmallPtrSet<const BasicBlock *, 16> reached;
+  SmallVector<const BasicBlock *> worklist;
+  for (const BasicBlock &block : kernel) {
+    bool hasWritten = false;
+    for (const Instruction &op : block) {
+      if (hasWritten && isa<LoadInst>(op))
+        followsWrite.insert(&op);
+      if (std::optional<const Value *> pointer = findGlobalWrite(op)) {
+        hasWritten = true;
+        const Value *object =
+            *pointer ? getUnderlyingObject(*pointer) : nullptr;
+        writtenObjects.insert(isa_and_present<Argument, GlobalVariable>(object)
+                                  ? object
+                                  : nullptr);
+      }
+    }
+    if (hasWritten)
+      append_range(worklist, successors(&block));
+  }
+  while (!worklist.empty())
+    if (const BasicBlock *block = worklist.pop_back_val();
+        reached.insert(block).second) {
+      append_range(worklist, successors(block));
+      for (const Instruction &op : make_filter_range(*block, IsaPred<LoadInst>))
+        followsWrite.insert(&op);
+    }
+}
+
+bool Translator::isUnwritten(const LoadInst &op) const {
+  unsigned space = op.getPointerAddressSpace();
+  if (!op.isSimple() || (space != GLOBAL_ADDRESS && space != CONSTANT_ADDRESS))
+    return false;
+  if (space == CONSTANT_ADDRESS ||
+      op.hasMetadata(LLVMContext::MD_invariant_load) ||
+      !followsWrite.contains(&op))
+    return true;
+  const Argument *object = findRestrictedArgument(op.getPointerOperand());
+  return object &&
+         (object->onlyReadsMemory() || (!writtenObjects.contains(object) &&
+                                        !writtenObjects.contains(nullptr)));
+}
+
+bool Translator::mayBeScalar(const LoadInst &op) const {
+  return isUniform(&op) && isUnwritten(op);
+}
+
+//===----------------------------------------------------------------------===//
+// Accesses
+//===----------------------------------------------------------------------===//
+
+MemoryAccess Translator::describe(const Instruction &op, const Value *pointer,
+                                  Align alignment, unsigned flags) {
+  MemoryAccess access;
+  access.flags =
+      flags | (op.isVolatile() ? MemoryAccess::Volatile : 0) |
+      (op.hasMetadata(LLVMContext::MD_nontemporal) ? nonTemporal : 0);
+  access.addressSpace = pointer->getType()->getPointerAddressSpace();
+  access.alignment = alignment.value();
+  // All accesses to one object claim its start, so none seem apart.
+  if (auto *object = dyn_cast<Argument>(getUnderlyingObject(pointer));
+      object && object->getType() == pointer->getType())
+    access.base = RefAttr::get(build.ops.getContext(), RefKind::Value,
+                               object->getArgNo());
+  if (op.hasMetadataOtherThanDebugLoc()) {
+    access.nodes[MemoryAccess::Scope] =
+        module.links.addNode(op.getMetadata(LLVMContext::MD_alias_scope));
+    access.nodes[MemoryAccess::NoAlias] =
+        module.links.addNode(op.getMetadata(LLVMContext::MD_noalias));
+    access.flags |= op.hasMetadata("amdgpu.last.use") ? lastUse : 0;
+  }
+  if (std::optional<SyncScope::ID> scope = getAtomicSyncScopeID(&op);
+      scope && scope != SyncScope::System)
+    access.syncScope =
+        build.ops.getStringAttr(*op.getContext().getSyncScopeName(*scope));
+  return access;
+}
+
+void Translator::attach(InstOp inst, MemoryAccess access, unsigned size) {
+  access.shape = Shape::scalar(8 * size);
+  inst.getProperties().memory = {MemoryAttr::get(inst.getContext(), access)};
+}
+
+/// The size of the first of the instructions that move `size` bytes.
+static unsigned getPieceSize(const Chip &chip, AddressKind kind, unsigned size,
+                             uint64_t alignment) {
+  if (kind == AddressKind::Scalar)
+    return size > 8 && size <= 12 && chip.hasOpcode(S_LOAD_DWORDX3_IMM)
+               ? 12
+               : bit_floor(std::min<unsigned>(alignTo(size, 4), 64));
+  unsigned widest = 16;
+  if (kind != AddressKind::Global &&
+      (kind == AddressKind::LDS || alignment < 4))
+    widest = std::min<uint64_t>(widest, alignment);
+  size = std::min(size, widest);
+  return size < 4 ? bit_floor(size) : size / 4 * 4;
+}
+
+Bytes Translator::load(Reg address, unsigned size, MemoryAccess access,
+                       bool isScalarLoad) {
+  Bytes bytes;
+  AddressKind kind =
+      isScalarLoad ? AddressKind::Scalar : getAddressKind(access.addressSpace);
+  for (Align whole(access.alignment); bytes.size() < size;) {
+    access.alignment = commonAlignment(whole, bytes.size()).value();
+    unsigned piece =
+        getPieceSize(build.chip, kind, size - bytes.size(), access.alignment);
+    mlir::Type type = build.getType(isScalarLoad ? Bank::SGPR : Bank::VGPR,
+                                    Shape::scalar(8 * std::max(piece, 4u)));
+    InstOp inst = build.emit(piece < 4 ? G_ZEXTLOAD : G_LOAD, type,
+                             {formAddress(address, bytes.size(), kind)});
+    attach(inst, access, piece);
+    if (piece < 4)
+      build.noteBelow(inst->getResult(0), 1 << 8 * piece);
+    appendBytes(bytes, inst->getResult(0),
+                std::min<unsigned>(piece, size - bytes.size()));
+  }
+  return bytes;
+}
+
+void Translator::store(Reg address, ArrayRef<Byte> bytes, MemoryAccess access) {
+  AddressKind kind = getAddressKind(access.addressSpace);
+  Align whole(access.alignment);
+  for (unsigned at = 0, piece; at < bytes.size(); at += piece) {
+    access.alignment = commonAlignment(whole, at).value();
+    piece = getPieceSize(build.chip, kind, bytes.size() - at, access.alignment);
+    Reg data = build.gather(bytes.slice(at, piece),
+                            Shape::scalar(8 * std::max(piece, 4u)));
+    attach(build.emit(G_STORE, {}, {data, formAddress(address, at, kind)}),
+           access, piece);
+  }
+}
+
+void Translator::translateLoad(const LoadInst &op) {
+  if (!checkWidth(op.getPointerOperandType(), 64))
+    return;
+  Reg address = getWhole(op.getPointerOperand());
+  unsigned size = dataLayout.getTypeStoreSize(op.getType()), skipped = 0;
+  MemoryAccess access =
+      describe(op, op.getPointerOperand(), op.getAlign(),
+               MemoryAccess::Load | (isUnwritten(op) ? noClobber : 0));
+  access.ordering = op.getOrdering();
+  // The scalar cache reads whole words, so the place within one must be known.
+  KnownBits inWord = build.getKnown(address).trunc(2);
+  bool isScalarLoad = isScalar(address) && isUnwritten(op) &&
+                      (op.getAlign() >= 4 || inWord.isConstant());
+  if (isScalarLoad && op.getAlign() < 4) {
+    skipped = inWord.getConstant().getZExtValue();
+    address = build.sub(address, skipped);
+    access.alignment = 4;
+  }
+  Bytes raw = load(address, skipped + size, access, isScalarLoad);
+  define(op, fromMemory(ArrayRef(raw).drop_front(skipped), op.getType()));
+  if (op.hasMetadata(LLVMContext::MD_range) &&
+      (op.getType()->isIntegerTy(32) || op.getType()->isIntegerTy(64)) &&
+      !skipped)
+    build.note(getWhole(&op), computeKnownBits(&op, dataLayout));
+}
+
+void Translator::translateStore(const StoreInst &op) {
+  if (!checkWidth(op.getPointerOperandType(), 64))
+    return;
+  MemoryAccess access =
+      describe(op, op.getPointerOperand(), op.getAlign(), MemoryAccess::Store);
+  access.ordering = op.getOrdering();
+  Bytes raw =
+      toMemory(get(op.getValueOperand()), op.getValueOperand()->getType());
+  store(getWhole(op.getPointerOperand()), raw, access);
+}
+
+static std::optional<unsigned> getAtomicOpcode(AtomicRMWInst::BinOp operation) {
+  using Atomic = AtomicRMWInst;
+  static constexpr std::pair<Atomic::BinOp, unsigned> opcodes[] = {
+      {Atomic::Xchg, G_ATOMICRMW_XCHG},
+      {Atomic::Add, G_ATOMICRMW_ADD},
+      {Atomic::Sub, G_ATOMICRMW_SUB},
+      {Atomic::And, G_ATOMICRMW_AND},
+      {Atomic::Or, G_ATOMICRMW_OR},
+      {Atomic::Xor, G_ATOMICRMW_XOR},
+      {Atomic::Max, G_ATOMICRMW_MAX},
+      {Atomic::Min, G_ATOMICRMW_MIN},
+      {Atomic::UMax, G_ATOMICRMW_UMAX},
+      {Atomic::UMin, G_ATOMICRMW_UMIN},
+      {Atomic::FAdd, G_ATOMICRMW_FADD},
+      {Atomic::FMax, G_ATOMICRMW_FMAX},
+      {Atomic::FMin, G_ATOMICRMW_FMIN},
+      {Atomic::UIncWrap, G_ATOMICRMW_UINC_WRAP},
+      {Atomic::UDecWrap, G_ATOMICRMW_UDEC_WRAP}};
+  for (auto [known, opcode] : opcodes)
+    if (known == operation)
+      return opcode;
+  return std::nullopt;
+}
+
+/// LLVM has made a loop of compare-and-swap from all that the chip lacks.
+void Translator::translateAtomic(const Instruction &op) {
+  const Value *pointer = op.getOperand(0), *operand = op.getOperand(1);
+  auto *update = dyn_cast<AtomicRMWInst>(&op);
+  auto *swap = dyn_cast<AtomicCmpXchgInst>(&op);
+  std::optional<unsigned> opcode =
+      update ? getAtomicOpcode(update->getOperation()) : G_ATOMIC_CMPXCHG;
+  unsigned size = getSize(operand->getType());
+  if (!opcode || (size != 4 && size != 8) ||
+      !checkWidth(pointer->getType(), 64))
+    return refuse("no instruction does this atomic operation");
+  MemoryAccess access = describe(op, pointer, Align(size),
+                                 MemoryAccess::Load | MemoryAccess::Store);
+  access.ordering = update ? update->getOrdering() : swap->getSuccessOrdering();
+  Reg value = getWhole(operand);
+  SmallVector<Input, 4> inputs = {
+      formAddress(getWhole(pointer), 0, getAddressKind(access.addressSpace)),
+      value};
+  if (swap) {
+    access.failureOrdering = swap->getFailureOrdering();
+    inputs.push_back(getWhole(swap->getNewValOperand()));
+  }
+  // No shape says bf16.
+  if (opcode == G_ATOMICRMW_FADD &&
+      operand->getType()->getScalarType()->isBFloatTy()) {
+    opcode = G_INTRINSIC_W_SIDE_EFFECTS;
+    inputs.insert(inputs.begin(), build.name("gcn.atomic.pk.add.bf16"));
+  }
+  InstOp inst =
+      build.emit(*opcode, build.getType(Bank::VGPR, getShape(value)), inputs);
+  attach(inst, access, size);
+  Bytes result;
+  appendBytes(result, inst->getResult(0), size);
+  if (swap)
+    result.push_back(
+        {build.compare(CmpInst::ICMP_EQ, inst->getResult(0), value)});
+  define(op, result);
+}
+
+void Translator::translateFence(const FenceInst &op) {
+  auto scope =
+      RefAttr::get(build.ops.getContext(), RefKind::Scope,
+                   *op.getContext().getSyncScopeName(op.getSyncScopeID()));
+  InstOp fence = build.emit(
+      ATOMIC_FENCE, {}, {int64_t(op.getOrdering()), Operand::attribute(scope)});
+  MMRAMetadata tags(op);
+  fence.getProperties().flags = (tags.hasTag("amdgpu-synchronize-as", "local")
+                                     ? InstProperties::syncsLocal
+                                     : 0) |
+                                (tags.hasTag("amdgpu-synchronize-as", "global")
+                                     ? InstProperties::syncsGlobal
+                                     : 0);
+}

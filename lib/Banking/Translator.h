@@ -1,0 +1,238 @@
+//===- Translator.h - One kernel, instruction by instruction ----*- C++ -*-===//
+//
+// The translation of a value is a list of bytes. Its scalars follow each other
+// without padding, and an `i1` takes one entry, which is a boolean.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_LIB_BANKING_TRANSLATOR_H
+#define GCN_LIB_BANKING_TRANSLATOR_H
+
+#include "Integers.h"
+#include "Kernel.h"
+#include "Maths.h"
+#include "gcn/Banking/Banking.h"
+#include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+
+namespace gcn::banking {
+
+struct Analyses {
+  const llvm::DominatorTree &dominance;
+  const llvm::LoopInfo &loops;
+  llvm::UniformityInfo &uniformity;
+};
+
+/// What the translators of a module's kernels have in common.
+struct ModuleFacts {
+  llvm::TargetMachine &machine;
+  IRLinks &links;
+  llvm::ArrayRef<InlineInst> inlineInsts;
+};
+
+/// The entries that a value of the type takes.
+unsigned getNumBytes(llvm::Type *type, const llvm::DataLayout &layout);
+unsigned getNumElements(llvm::Type *type);
+
+class Translator {
+public:
+  using Operands = llvm::ArrayRef<llvm::ArrayRef<Byte>>;
+
+  Translator(const llvm::Function &kernel, FuncOp func,
+             const ModuleFacts &module, const Analyses &analyses,
+             const KernelLayout &layout, const KernelInputs &inputs,
+             Refusal &refusal);
+
+  /// `locate` gives each instruction's location.
+  void
+  run(llvm::function_ref<mlir::Location(const llvm::Instruction &)> locate);
+
+  // What the translation of an intrinsic works with.
+
+  void refuse(const llvm::Twine &reason);
+  llvm::ArrayRef<Byte> get(const llvm::Value *value);
+  /// In one register, with the shape of its type.
+  Reg getWhole(const llvm::Value *value);
+  void define(const llvm::Value &value, llvm::ArrayRef<Byte> bytes);
+  void define(const llvm::Value &value, Reg whole);
+  unsigned getSize(llvm::Type *type) const {
+    return getNumBytes(type, dataLayout);
+  }
+  Shape getShapeOf(llvm::Type *type) const;
+
+  /// Defines a result from the elements of its first operands, `step` at a
+  /// time. A scalar operand goes with each.
+  void mapElements(const llvm::Instruction &op, unsigned arity,
+                   llvm::function_ref<void(Operands, Bytes &)> map,
+                   unsigned step = 1);
+  /// Refuses more than `widest` bits.
+  void mapIntegers(const llvm::Instruction &op, unsigned arity,
+                   llvm::function_ref<Int(llvm::ArrayRef<Int>)> map,
+                   unsigned widest = maxIntegerBits);
+  /// A bf16 is worked on as an f32. With `packs`, a register may hold two
+  /// elements.
+  void mapFloats(const llvm::Instruction &op, unsigned arity,
+                 llvm::function_ref<Reg(llvm::ArrayRef<Reg>)> map,
+                 bool packs = false);
+  /// Whether `op` was one that the packed 16-bit integer unit does.
+  bool mapPackedIntegers(const llvm::Instruction &op, unsigned opcode);
+  bool checkWidth(llvm::Type *type, unsigned widest);
+  Reg readFloat(llvm::ArrayRef<Byte> bytes, llvm::Type *type);
+  void writeFloat(Reg value, llvm::Type *type, Bytes &out);
+  Accuracy getAccuracy(const llvm::Instruction &op) const;
+  uint32_t getFlags(const llvm::Instruction &op) const;
+  /// Of fneg and fabs.
+  void translateSign(const llvm::Instruction &op, bool clears);
+
+  // Memory.cpp.
+  MemoryAccess describe(const llvm::Instruction &op, const llvm::Value *pointer,
+                        llvm::Align alignment, unsigned flags);
+  Bytes load(Reg address, unsigned size, MemoryAccess access,
+             bool isScalarLoad = false);
+  void store(Reg address, llvm::ArrayRef<Byte> bytes, MemoryAccess access);
+  void attach(InstOp inst, MemoryAccess access, unsigned size);
+  /// Whether the operand is a value that all lanes share.
+  bool isUniform(const llvm::Value *value) const {
+    return analyses.uniformity.isUniform(value);
+  }
+
+  // Addresses.cpp.
+  /// As a sum whose last step is a constant that the instruction can hold.
+  Reg formAddress(Reg address, int64_t offset, AddressKind kind);
+  Reg formBufferOffset(Reg offset);
+  Reg offsetPointer(Reg pointer, Reg offset);
+  Reg readAperture(llvm::StringRef name, Shape shape = s64);
+
+  // Calls.cpp.
+  /// The intrinsic's name, and its operands in registers.
+  llvm::SmallVector<Input, 8> getHardwareInputs(const llvm::CallInst &call);
+  /// A `g_intrinsic` with the effects of `call`.
+  InstOp emitHardware(const llvm::CallInst &call,
+                      llvm::ArrayRef<mlir::Type> types,
+                      llvm::ArrayRef<Input> inputs);
+  /// Translates the call as it is, but for what `adjust` does to its operands.
+  InstOp callHardware(
+      const llvm::CallInst &call, Bank bank,
+      llvm::function_ref<void(llvm::MutableArrayRef<Input>)> adjust = nullptr);
+
+  Reg getInput(KernelInput input) const { return inputValues.lookup(input); }
+
+  Builder build;
+  Integers integers;
+  Maths maths;
+  const llvm::Function &kernel;
+  const KernelLayout &layout;
+
+private:
+  /// A divergent branch, at the block where its lanes meet again.
+  struct Meeting {
+    const llvm::BasicBlock *branch;
+    /// Whether the branch closes a loop; otherwise it skips to the meeting.
+    bool isLoopExit;
+    /// The lanes that wait there.
+    Reg waiting;
+  };
+  /// The part of a phi that one block argument carries.
+  struct Slot {
+    const llvm::PHINode *phi;
+    unsigned offset, size;
+    mlir::BlockArgument argument;
+  };
+
+  void translate(const llvm::Instruction &op);
+  bool checkType(llvm::Type *type);
+  void appendConstant(const llvm::Constant &constant, Bytes &out);
+
+  // Arguments.cpp.
+  void readInputs();
+  void readArguments();
+
+  // ControlFlow.cpp.
+  void findMeetings();
+  void findVectorValues();
+  const llvm::Value *findSoleInput(const llvm::PHINode &phi) const;
+  void createSlots(const llvm::BasicBlock &block);
+  void enterBlock(const llvm::BasicBlock &block);
+  const llvm::PHINode *getElseCondition(const llvm::BasicBlock &block) const;
+  Reg readSlot(const Slot &slot, const llvm::BasicBlock &from);
+  llvm::SmallVector<Reg> passArguments(const llvm::BasicBlock &from,
+                                       const llvm::BasicBlock &to);
+  Reg carry(const llvm::BasicBlock &latch, llvm::function_ref<Reg(Reg)> update);
+  void translateBranch(const llvm::BranchInst &branch);
+
+  // Values.cpp.
+  void translateRearrangement(const llvm::Instruction &op);
+  void translateSelect(const llvm::Instruction &op);
+  /// Between the list of a value and the bytes that memory would hold.
+  Bytes toMemory(llvm::ArrayRef<Byte> value, llvm::Type *type);
+  Bytes fromMemory(llvm::ArrayRef<Byte> raw, llvm::Type *type);
+
+  // Arithmetic.cpp.
+  void translateInteger(const llvm::Instruction &op);
+  void translateFloat(const llvm::Instruction &op);
+  void translateCompare(const llvm::CmpInst &op);
+  void translateCast(const llvm::CastInst &op);
+
+  // Memory.cpp.
+  void findClobbers();
+  bool isUnwritten(const llvm::LoadInst &op) const;
+  bool mayBeScalar(const llvm::LoadInst &op) const;
+  void translateLoad(const llvm::LoadInst &op);
+  void translateStore(const llvm::StoreInst &op);
+  void translateAtomic(const llvm::Instruction &op);
+  void translateFence(const llvm::FenceInst &op);
+
+  // Addresses.cpp.
+  Reg getAddress(const llvm::GlobalValue &global);
+  void translateAlloca(const llvm::AllocaInst &op);
+  void translateElementAddress(const llvm::GetElementPtrInst &op);
+  void translateSpaceCast(const llvm::Instruction &op);
+
+  // Calls.cpp.
+  void translateCall(const llvm::CallInst &call);
+  bool fitsRegister(llvm::Type *type);
+  void translateInlineInst(const llvm::CallInst &call,
+                           const InlineInst &written);
+
+  FuncOp func;
+  const ModuleFacts &module;
+  Analyses analyses;
+  const KernelInputs &inputs;
+  const llvm::DataLayout &dataLayout;
+  Refusal &refusal;
+  const llvm::Instruction *current = nullptr;
+  bool fusesFloatOps;
+
+  llvm::BumpPtrAllocator arena;
+  llvm::DenseMap<const llvm::Value *, llvm::ArrayRef<Byte>> values;
+  llvm::SmallDenseMap<KernelInput, Reg> inputValues;
+
+  llvm::DenseMap<const llvm::BasicBlock *, Meeting> meetings;
+  llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<Slot, 0>> slots;
+  /// What carry() has for the back edge of the current block.
+  llvm::SmallVector<Reg> carriedMasks;
+  /// Uniform values that only the vector unit can compute.
+  llvm::DenseSet<const llvm::Value *> vectorValues;
+
+  /// Loads before which the kernel may have written to global memory.
+  llvm::DenseSet<const llvm::Instruction *> followsWrite;
+  /// Null stands for an object that is not known.
+  llvm::SmallPtrSet<const llvm::Value *, 8> writtenObjects;
+};
+
+/// How a family of intrinsics is translated, where that is more than naming it.
+struct Expansion {
+  llvm::SmallVector<llvm::Intrinsic::ID, 4> intrinsics;
+  llvm::StringRef summary;
+  void (*translate)(Translator &translator, const llvm::CallInst &call);
+};
+
+void addIntegerExpansions(std::vector<Expansion> &expansions);
+void addFloatExpansions(std::vector<Expansion> &expansions);
+void addMemoryExpansions(std::vector<Expansion> &expansions);
+void addWaveExpansions(std::vector<Expansion> &expansions);
+
+} // namespace gcn::banking
+
+#endif // GCN_LIB_BANKING_TRANSLATOR_H

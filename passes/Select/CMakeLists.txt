@@ -1,0 +1,15 @@
+gcn_add_library(GCNSelect
+  Bits.cpp
+  Conditions.cpp
+  Emit.cpp
+  Floats.cpp
+  Integers.cpp
+  Matching.cpp
+  Matrix.cpp
+  Memory.cpp
+  Merge.cpp
+  Moves.cpp
+  Registers.cpp
+  Select.cpp
+  Wave.cpp
+  LINK GCNDialect)

@@ -1,0 +1,167 @@
+//===- Matrix.cpp - Matrix and dot products -------------------------------===//
+
+#include "Selector.h"
+
+using namespace gcn;
+using namespace gcn::select;
+using namespace gcn::opcode;
+using namespace mlir;
+
+/// `llvm.amdgcn.mfma.f32.4x4x4f16` gives `V_MFMA_F32_4X4X4F16`.
+static std::string getStem(InstOp op) {
+  std::string stem =
+      "V_" + getIntrinsic(op).drop_front(strlen("llvm.amdgcn.")).upper();
+  std::replace(stem.begin(), stem.end(), '.', '_');
+  return stem;
+}
+
+/// An accumulator that starts at zero needs no registers.
+static bool isZero(const Selector &s, Value tuple) {
+  InstOp parts = s.look(tuple, G_MERGE_VALUES);
+  return parts
+             ? llvm::all_of(parts->getOperands(),
+                            [](Value part) { return getConstant(part) == 0u; })
+             : getConstant(tuple) == 0u;
+}
+
+/// Whether the registers have the widths that the instruction takes.
+static bool takesWidths(const Selector &s, unsigned opcode, InstOp op) {
+  return llvm::all_of(
+      llvm::zip(
+          std::array{OperandName::src0, OperandName::src1, OperandName::src2},
+          op->getOperands()),
+      [&](auto entry) {
+        return s.chip
+                   .getOperandClass(opcode,
+                                    *findOperand(opcode, std::get<0>(entry)))
+                   .getBits() == getWidth(std::get<1>(entry));
+      });
+}
+
+static Source getAccumulator(Selector &s, Value tuple) {
+  if (isZero(s, tuple))
+    return 0;
+  return isInVGPR(tuple)
+             ? tuple
+             : s.materialize(tuple,
+                             s.getType(Bank::VGPR, getWidth(tuple) / 32));
+}
+
+static LogicalResult convertMFMA(Selector &s, InstOp op) {
+  ArrayRef<Operand> controls = getArguments(op).drop_front(3);
+  if (op->getNumOperands() != 3 || controls.size() != 3)
+    return failure();
+  std::string stem = getStem(op);
+  // Some names have an underscore before the type of the factors.
+  if (size_t last = stem.rfind('_'); !s.find(stem + "_vgprcd_e64"))
+    stem.erase(last, 1);
+  Opcode tied = isZero(s, op->getOperand(2)) ? Opcode()
+                                             : s.find(stem + "_mac_vgprcd_e64");
+  Opcode opcode = tied ? tied : s.find(stem + "_vgprcd_e64");
+  if (!opcode || !takesWidths(s, *opcode, op))
+    return failure();
+  return s.replace(
+      op,
+      s.vector(opcode,
+               {s.toVector(op->getOperand(0)), s.toVector(op->getOperand(1)),
+                getAccumulator(s, op->getOperand(2))},
+               {{OperandName::cbsz, controls[0].getImmediate()},
+                {OperandName::abid, controls[1].getImmediate()},
+                {OperandName::blgp, controls[2].getImmediate()}}));
+}
+
+/// An immediate before a register gives its sign, and those at the end are
+/// options.
+static LogicalResult convertProduct(Selector &s, InstOp op, Opcode opcode,
+                                    bool isMatrixProduct) {
+  if (!opcode || op->getNumOperands() != 3 || !takesWidths(s, *opcode, op))
+    return failure();
+  SmallVector<Source, 3> sources;
+  SmallVector<int64_t, 3> pending;
+  for (const Operand &argument : getArguments(op)) {
+    Value value = op.getValue(argument);
+    if (!value) {
+      pending.push_back(argument.getImmediate());
+      continue;
+    }
+    bool isAccumulator = sources.size() == 2;
+    // The parts of a constant are not what an inline constant would give.
+    sources.push_back(isAccumulator
+                          ? (isMatrixProduct ? getAccumulator(s, value) : value)
+                      : isMatrixProduct ? s.toVector(value)
+                                        : s.toRegister(value));
+    if (!pending.empty())
+      sources.back().modifiers =
+          HighFromHigh | (pending.pop_back_val() & (Neg | Abs));
+    if (!pending.empty())
+      return failure();
+  }
+  SmallVector<Modifier, 3> options;
+  for (OperandName name : {OperandName::matrix_a_reuse,
+                           OperandName::matrix_b_reuse, OperandName::clamp})
+    if (findOperand(*opcode, name) && options.size() < pending.size())
+      options.push_back({name, pending[options.size()]});
+  // What is left says that 16-bit results go to the high halves.
+  if (options.size() < pending.size() && pending.back())
+    sources[2].modifiers = HighFromHigh | LowFromHigh;
+  return s.replace(op, s.vector(opcode, sources, options));
+}
+
+static LogicalResult convertWMMA(Selector &s, InstOp op) {
+  std::string stem = getStem(op),
+              wave = "_w" + std::to_string(s.chip.getLanes());
+  StringRef form = op->getNumOperands() == 3 && isZero(s, op->getOperand(2)) &&
+                           !StringRef(stem).ends_with("TIED")
+                       ? "_threeaddr"
+                       : "_twoaddr";
+  Opcode opcode = s.find(stem + wave + form);
+  return convertProduct(s, op, opcode ? opcode : s.find(stem + form + wave),
+                        true);
+}
+
+static constexpr std::pair<llvm::StringLiteral, unsigned> dotProducts[] = {
+    {"llvm.amdgcn.fdot2", V_DOT2_F32_F16},
+    {"llvm.amdgcn.fdot2.f32.bf16", V_DOT2_F32_BF16},
+    {"llvm.amdgcn.sdot2", V_DOT2_I32_I16},
+    {"llvm.amdgcn.udot2", V_DOT2_U32_U16},
+    {"llvm.amdgcn.sdot4", V_DOT4_I32_I8},
+    {"llvm.amdgcn.udot4", V_DOT4_U32_U8},
+    {"llvm.amdgcn.sudot4", V_DOT4_I32_IU8},
+    {"llvm.amdgcn.sdot8", V_DOT8_I32_I4},
+    {"llvm.amdgcn.udot8", V_DOT8_U32_U4},
+    {"llvm.amdgcn.sudot8", V_DOT8_I32_IU4}};
+
+static LogicalResult convertDot(Selector &s, InstOp op) {
+  unsigned opcode = llvm::find_if(dotProducts, [&](auto entry) {
+                      return entry.first == getIntrinsic(op);
+                    })->second;
+  // From gfx11 on, the signed forms are the mixed ones with both signs set.
+  if (!s.chip.hasOpcode(opcode) &&
+      (opcode == V_DOT4_I32_I8 || opcode == V_DOT8_I32_I4))
+    return s.replace(
+        op, s.vector(s.ifPresent(opcode == V_DOT4_I32_I8 ? V_DOT4_I32_IU8
+                                                         : V_DOT8_I32_IU4),
+                     {{s.toRegister(op->getOperand(0)), HighFromHigh | Neg},
+                      {s.toRegister(op->getOperand(1)), HighFromHigh | Neg},
+                      op->getOperand(2)},
+                     {{OperandName::clamp,
+                       getArguments(op).back().getImmediate()}}));
+  return convertProduct(s, op, s.ifPresent(opcode), false);
+}
+
+void select::populateMatrixPatterns(Conversions &patterns) {
+  patterns.insert(
+      patterns.end(),
+      {{{},
+        {"llvm.amdgcn.mfma."},
+        "the one of that name, in place where it can be; not the scaled forms",
+        convertMFMA},
+       {{},
+        {"llvm.amdgcn.wmma."},
+        "likewise; not the scaled and mixed-format forms",
+        convertWMMA},
+       {{},
+        llvm::to_vector_of<StringRef, 0>(llvm::make_first_range(dotProducts)),
+        "`v_dot`",
+        convertDot}});
+}

@@ -1,0 +1,309 @@
+//===- Merge.cpp - Joining neighbouring loads and stores ------------------===//
+//
+// A joined load takes the place of its first part, and a store that of its
+// last. A group of candidates ends at whatever they must not move across.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Selector.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace gcn;
+using namespace gcn::select;
+using namespace gcn::opcode;
+using namespace mlir;
+
+namespace {
+struct Access {
+  int64_t end() const { return offset + size; }
+
+  InstOp op;
+  int64_t offset;
+  unsigned size, position;
+  MemoryAccess described;
+};
+
+/// Accesses from one base, of one kind.
+struct Group {
+  Value base;
+  AddressKind kind;
+  bool stores;
+  SmallVector<Access, 2> members;
+};
+
+class Merger {
+public:
+  explicit Merger(Selector &selector) : s(selector) {}
+  void run(Block &block);
+
+private:
+  void visit(InstOp op, unsigned position);
+  void close(unsigned memory, bool loads, bool stores);
+  void finish(Group &group);
+  unsigned findRun(const Group &group, ArrayRef<Access> sorted) const;
+  Value buildAddress(const Group &group, int64_t offset);
+  void join(const Group &group, ArrayRef<Access> run);
+  void pairUp(const Group &group, ArrayRef<Access> singles);
+
+  /// What nothing in the kernel writes, LDS, and all the rest.
+  enum Memory { Unwritten, LDS, Other, NumMemories };
+
+  Selector &s;
+  llvm::MapVector<std::tuple<Value, unsigned, unsigned>, Group>
+      loadGroups[NumMemories];
+  /// Stores from two bases may overlap, so only one group of them is open.
+  Group storeGroups[NumMemories];
+};
+} // namespace
+
+static const Access &findPlace(const Group &group, ArrayRef<Access> run) {
+  auto isEarlier = [](const Access &a, const Access &b) {
+    return a.position < b.position;
+  };
+  return group.stores ? *llvm::max_element(run, isEarlier)
+                      : *llvm::min_element(run, isEarlier);
+}
+
+Value Merger::buildAddress(const Group &group, int64_t offset) {
+  if (!offset && group.base)
+    return group.base;
+  unsigned bits = group.base ? getWidth(group.base) : 32;
+  auto value = s.builder.getIntegerAttr(s.builder.getIntegerType(bits), offset);
+  Value constant =
+      s.build(G_CONSTANT,
+              ValType::get(value.getContext(), Bank::SGPR, Shape::scalar(bits)),
+              {Operand::attribute(value)})
+          ->getResult(0);
+  if (!group.base)
+    return constant;
+  InstOp sum = s.build(G_ADD, group.base.getType(), {group.base, constant});
+  sum.getProperties().flags =
+      group.kind == AddressKind::Scratch ? NoUnsignedWrap : 0;
+  return sum->getResult(0);
+}
+
+/// Has each load's users read its part of `whole`.
+static void distribute(Selector &s, Value whole, ArrayRef<Access> loads) {
+  int64_t position = 0;
+  for (Access load : loads) {
+    load.op->replaceAllUsesWith(
+        s.build(G_EXTRACT, load.op->getResult(0).getType(), {whole, position}));
+    position += 8 * load.size;
+  }
+}
+
+static MemoryAttr describe(MLIRContext *context, ArrayRef<Access> parts,
+                           unsigned size) {
+  MemoryAccess access = parts.front().described;
+  access.shape = size ? Shape::scalar(8 * size) : Shape();
+  for (const Access &part : parts) {
+    if (part.described.base != access.base)
+      access.base = nullptr;
+    if (part.described.nodes != access.nodes)
+      access.nodes.fill(-1);
+  }
+  return MemoryAttr::get(context, access);
+}
+
+void Merger::join(const Group &group, ArrayRef<Access> run) {
+  InstOp place = findPlace(group, run).op, joined;
+  s.startAt(place);
+  unsigned size = run.back().end() - run.front().offset;
+  Value address = buildAddress(group, run.front().offset);
+  auto type =
+      ValType::get(place.getContext(),
+                   group.kind == AddressKind::Scalar ? Bank::SGPR : Bank::VGPR,
+                   Shape::scalar(8 * size));
+  if (group.stores) {
+    auto parts = llvm::map_to_vector(
+        run, [](Access store) { return Input(store.op->getOperand(0)); });
+    joined =
+        s.build(G_STORE, {},
+                {s.build(G_MERGE_VALUES, type, parts)->getResult(0), address});
+  } else {
+    joined = s.build(G_LOAD, type, {address});
+    distribute(s, joined->getResult(0), run);
+  }
+  joined.getProperties().memory = {describe(place.getContext(), run, size)};
+  for (Access part : run)
+    part.op.erase();
+}
+
+/// How many of the first accesses one instruction can do.
+unsigned Merger::findRun(const Group &group, ArrayRef<Access> sorted) const {
+  unsigned best = 1, most = group.kind == AddressKind::Scalar ? 64 : 16;
+  for (unsigned count = 2; count <= sorted.size() &&
+                           sorted[count - 1].offset == sorted[count - 2].end();
+       ++count) {
+    unsigned size = sorted[count - 1].end() - sorted.front().offset;
+    if (size > most)
+      break;
+    if (group.kind == AddressKind::LDS
+            ? llvm::PowerOf2Ceil(size) <= sorted.front().described.alignment
+            : group.kind != AddressKind::Scalar || llvm::isPowerOf2_32(size))
+      best = count;
+  }
+  return best;
+}
+
+/// An LDS instruction takes two places, by 8-bit multiples of the size or of 64
+/// times the size.
+void Merger::pairUp(const Group &group, ArrayRef<Access> singles) {
+  for (unsigned at = 0; at + 1 < singles.size(); ++at) {
+    ArrayRef<Access> pair = singles.slice(at, 2);
+    int64_t unit = pair[0].size;
+    auto fits = [&](const Access &access) {
+      return access.offset % unit == 0 && access.offset / unit < 256;
+    };
+    if (pair[1].offset < pair[0].end())
+      continue;
+    if (!llvm::all_of(pair, fits))
+      unit *= 64;
+    if (!llvm::all_of(pair, fits))
+      continue;
+    InstOp place = findPlace(group, pair).op, joined;
+    s.startAt(place);
+    SmallVector<Input, 6> inputs = {
+        Operand::attribute(RefAttr::get(place.getContext(), RefKind::Intrinsic,
+                                        "gcn.ds.pair")),
+        buildAddress(group, 0)};
+    SmallVector<Type, 1> types;
+    if (group.stores)
+      inputs.append({InstOp(pair[0].op)->getOperand(0),
+                     InstOp(pair[1].op)->getOperand(0)});
+    else
+      types.push_back(ValType::get(place.getContext(), Bank::VGPR,
+                                   Shape::scalar(16 * pair[0].size)));
+    inputs.append({unit, pair[0].offset / unit, pair[1].offset / unit});
+    joined = s.build(G_INTRINSIC_W_SIDE_EFFECTS, types, inputs);
+    for (const Access &part : pair)
+      joined.getProperties().memory.push_back(
+          describe(place.getContext(), part, part.size));
+    if (!group.stores)
+      distribute(s, joined->getResult(0), pair);
+    for (Access part : pair)
+      part.op.erase();
+    ++at;
+  }
+}
+
+void Merger::finish(Group &group) {
+  SmallVector<Access> sorted(std::exchange(group.members, {})), words, pairs;
+  if (sorted.size() < 2)
+    return;
+  llvm::sort(sorted, [](const Access &a, const Access &b) {
+    return std::tie(a.offset, a.position) < std::tie(b.offset, b.position);
+  });
+  for (ArrayRef<Access> rest = sorted; !rest.empty();) {
+    unsigned count = findRun(group, rest);
+    if (count > 1)
+      join(group, rest.take_front(count));
+    else if (group.kind == AddressKind::LDS && rest.front().size <= 8)
+      (rest.front().size == 4 ? words : pairs).push_back(rest.front());
+    rest = rest.drop_front(count);
+  }
+  pairUp(group, words);
+  pairUp(group, pairs);
+}
+
+void Merger::close(unsigned memory, bool loads, bool stores) {
+  if (loads)
+    for (auto &entry : loadGroups[memory].takeVector())
+      finish(entry.second);
+  if (stores)
+    finish(storeGroups[memory]);
+}
+
+void Merger::visit(InstOp op, unsigned position) {
+  constexpr unsigned noClobber = 1 << 6, largestGroup = 64;
+  const llvm::MCInstrDesc &desc = op.getDesc();
+  if (!desc.mayLoad() && !desc.mayStore() && !desc.hasUnmodeledSideEffects())
+    return;
+  ArrayRef<MemoryAttr> described = op.getProperties().memory;
+  MemoryAccess access =
+      described.empty() ? MemoryAccess() : described.front().getAccess();
+  bool stores = access.flags & MemoryAccess::Store;
+  AddressKind kind = getAddressKind(access.addressSpace);
+  if (described.empty() || access.isOrdered() || kind == AddressKind::Flat) {
+    close(LDS, true, true);
+    return close(Other, true, true);
+  }
+  Memory memory = kind == AddressKind::LDS ? LDS : Other;
+  bool isCandidate = (op.getOpcode() == G_LOAD || op.getOpcode() == G_STORE) &&
+                     access.shape.getBits() % 32 == 0 &&
+                     access.alignment >= 4 &&
+                     access.ordering == llvm::AtomicOrdering::NotAtomic;
+  if (!stores && access.flags & (noClobber | MemoryAccess::Invariant))
+    memory = Unwritten;
+  if (!isCandidate)
+    return close(memory, stores, true);
+
+  if (!stores && isScalar(op->getResult(0)))
+    kind = AddressKind::Scalar;
+  s.startAt(op);
+  auto [base, offset] = splitOffset(s, op->getOperand(stores), kind);
+  if (std::optional<uint64_t> fixed = getConstant(base);
+      fixed && kind == AddressKind::LDS &&
+      holdsOffset(s.chip, kind, *fixed + offset))
+    base = nullptr, offset += *fixed;
+  Access own{op, offset, access.shape.getBits() / 8, position, access};
+  Group &open = storeGroups[memory];
+  bool isApart =
+      open.base == base && open.kind == kind &&
+      open.members.size() < largestGroup &&
+      llvm::all_of(
+          open.members,
+          [&](const Access &other) {
+            return (other.end() <= own.offset || own.end() <= other.offset) &&
+                   (!stores || other.described.flags == access.flags);
+          });
+  close(memory, stores, !isApart);
+  Group &group =
+      stores
+          ? open
+          : loadGroups[memory][{base, llvm::to_underlying(kind), access.flags}];
+  if (group.members.size() == largestGroup)
+    finish(group);
+  group.base = base;
+  group.kind = kind;
+  group.stores = stores;
+  group.members.push_back(own);
+}
+
+void Merger::run(Block &block) {
+  unsigned position = 0;
+  for (InstOp op : llvm::make_early_inc_range(block.getOps<InstOp>()))
+    visit(op, position++);
+  for (unsigned memory = 0; memory < NumMemories; ++memory)
+    close(memory, true, true);
+}
+
+void select::mergeAccesses(Selector &selector, Block &block) {
+  Merger(selector).run(block);
+}
+
+static LogicalResult convertPair(Selector &s, InstOp op) {
+  ArrayRef<Operand> controls = getArguments(op).take_back(3);
+  bool stores = !op->getNumResults();
+  unsigned bits =
+      stores ? getWidth(op->getOperand(1)) : getWidth(op->getResult(0)) / 2;
+  Opcode opcode = s.find(Twine(stores ? "DS_WRITE2" : "DS_READ2") +
+                         (controls[0].getImmediate() > 8 ? "ST64_B" : "_B") +
+                         Twine(bits) + "_gfx9");
+  SmallVector<Named, 3> inputs;
+  for (auto [name, operand] :
+       llvm::zip(std::array{OperandName::addr, OperandName::data0,
+                            OperandName::data1},
+                 op->getOperands()))
+    inputs.push_back({name, s.toVector(operand)});
+  InstOp inst =
+      s.buildNamed(*opcode, s.getType(Bank::VGPR, bits / 16), inputs,
+                   {{OperandName::offset0, controls[1].getImmediate()},
+                    {OperandName::offset1, controls[2].getImmediate()}});
+  return stores ? success() : s.replace(op, inst->getResult(0));
+}
+
+void select::populatePairPatterns(Conversions &patterns) {
+  patterns.push_back(
+      {{}, {"gcn.ds.pair"}, "two LDS accesses from one base", convertPair});
+}

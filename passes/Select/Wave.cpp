@@ -1,0 +1,189 @@
+//===- Wave.cpp - Moves between lanes, barriers and hints -----------------===//
+
+#include "Selector.h"
+
+using namespace gcn;
+using namespace gcn::select;
+using namespace gcn::opcode;
+using namespace mlir;
+
+static LogicalResult convertLaneRead(Selector &s, InstOp op) {
+  Type word = s.getType(Bank::SGPR);
+  Value source = s.toVector(op->getOperand(0));
+  if (op->getNumOperands() == 1)
+    return s.replace(
+        op, s.build(V_READFIRSTLANE_B32, word, {source})->getResult(0));
+  Source lane = resolve(op->getOperand(1));
+  return s.replace(
+      op, s.build(V_READLANE_B32, word,
+                  {source,
+                   lane.value ? Input(lane.value)
+                              : Input(lane.constant & (s.chip.getLanes() - 1))})
+              ->getResult(0));
+}
+
+static LogicalResult convertLaneWrite(Selector &s, InstOp op) {
+  Source lane = resolve(op->getOperand(1));
+  Input where = lane.value ? Input(lane.value)
+                           : Input(lane.constant & (s.chip.getLanes() - 1));
+  // M0 does not count against the constant bus here.
+  if (lane.value && s.chip.getConstantBusLimit(V_WRITELANE_B32) < 2)
+    where = buildCopy(s.builder, op.getLoc(),
+                      RegType::get(op.getContext(), PhysReg::m0()), lane.value);
+  return s.replace(op, s.build(V_WRITELANE_B32, s.getType(Bank::VGPR),
+                               {s.toRegister(op->getOperand(0)), where,
+                                s.toVector(op->getOperand(2))})
+                           ->getResult(0));
+}
+
+static LogicalResult convertDPP(Selector &s, InstOp op) {
+  ArrayRef<Operand> controls = getArguments(op).take_back(4);
+  Type word = s.getType(Bank::VGPR);
+  Value source = s.toVector(op->getOperands().back());
+  bool fillsAll = controls[1].getImmediate() == 15 &&
+                  controls[2].getImmediate() == 15 &&
+                  controls[3].getImmediate();
+  Value old = fillsAll ? s.getUndef(word)
+              : isInVGPR(op->getOperand(0))
+                  ? op->getOperand(0)
+                  : s.materialize(op->getOperand(0), word);
+  return s.replace(
+      op, s.build(V_MOV_B32_dpp, word, {old, source},
+                  {{OperandName::dpp_ctrl, controls[0].getImmediate()},
+                   {OperandName::row_mask, controls[1].getImmediate()},
+                   {OperandName::bank_mask, controls[2].getImmediate()},
+                   {OperandName::bound_ctrl, controls[3].getImmediate()}})
+              ->getResult(0));
+}
+
+/// The two switches are encoded as modifiers of the first two sources.
+static LogicalResult convertRowPermute(Selector &s, InstOp op) {
+  ArrayRef<Operand> switches = getArguments(op).take_back(2);
+  auto asModifier = [&](unsigned index) {
+    return switches[index].getImmediate() ? LowFromHigh : 0u;
+  };
+  Opcode opcode =
+      s.ifPresent(getIntrinsic(op).ends_with("x16") ? V_PERMLANEX16_B32_e64
+                                                    : V_PERMLANE16_B32_e64);
+  return s.replace(op, s.vector(opcode, {{op->getOperand(1), asModifier(0)},
+                                         {op->getOperand(2), asModifier(1)},
+                                         op->getOperand(3),
+                                         op->getOperand(0)}));
+}
+
+static LogicalResult convertRowSwap(Selector &s, InstOp op) {
+  Opcode opcode =
+      s.ifPresent(getIntrinsic(op).contains("32") ? V_PERMLANE32_SWAP_B32_e64
+                                                  : V_PERMLANE16_SWAP_B32_e64);
+  ArrayRef<Operand> switches = getArguments(op).take_back(2);
+  InstOp inst =
+      s.vectorInst(opcode, {op->getOperand(0), op->getOperand(1)},
+                   {{OperandName::fi, switches[0].getImmediate()},
+                    {OperandName::bound_ctrl, switches[1].getImmediate()}});
+  return inst ? s.replace(op, {inst->getResult(0), inst->getResult(1)})
+              : failure();
+}
+
+/// These go through the LDS crossbar, but touch no memory.
+static LogicalResult convertCrossbar(Selector &s, InstOp op) {
+  Type word = s.getType(Bank::VGPR);
+  if (op->getNumOperands() == 1)
+    return s.replace(
+        op, s.build(DS_SWIZZLE_B32, word, {s.toVector(op->getOperand(0))},
+                    {{OperandName::offset,
+                      getArguments(op)[1].getImmediate() & 0xffff}})
+                ->getResult(0));
+  auto [lane, offset] = splitOffset(s, op->getOperand(0), AddressKind::LDS);
+  return s.replace(
+      op, s.build(getIntrinsic(op).ends_with("bpermute") ? DS_BPERMUTE_B32
+                                                         : DS_PERMUTE_B32,
+                  word, {s.toVector(lane), s.toVector(op->getOperand(1))},
+                  {{OperandName::offset, offset}})
+              ->getResult(0));
+}
+
+/// Those whose immediates are the instruction's.
+static constexpr std::pair<llvm::StringLiteral, unsigned> controls[] = {
+    {"llvm.amdgcn.s.barrier", S_BARRIER},
+    {"llvm.amdgcn.s.barrier.signal", S_BARRIER_SIGNAL_IMM},
+    {"llvm.amdgcn.s.barrier.wait", S_BARRIER_WAIT},
+    {"llvm.amdgcn.wave.barrier", WAVE_BARRIER},
+    {"llvm.amdgcn.sched.barrier", SCHED_BARRIER},
+    {"llvm.amdgcn.sched.group.barrier", SCHED_GROUP_BARRIER},
+    {"llvm.amdgcn.iglp.opt", IGLP_OPT},
+    {"llvm.amdgcn.s.setprio", S_SETPRIO},
+    {"llvm.amdgcn.s.sleep", S_SLEEP},
+    {"llvm.amdgcn.s.nop", S_NOP},
+    {"llvm.amdgcn.s.waitcnt", S_WAITCNT},
+    {"llvm.amdgcn.s.wait.dscnt", S_WAIT_DSCNT},
+    {"llvm.amdgcn.s.wait.loadcnt", S_WAIT_LOADCNT},
+    {"llvm.amdgcn.s.wait.storecnt", S_WAIT_STORECNT},
+    {"llvm.amdgcn.s.wait.kmcnt", S_WAIT_KMCNT},
+    {"llvm.amdgcn.s.getreg", S_GETREG_B32},
+    {"llvm.amdgcn.s.memtime", S_MEMTIME},
+    {"llvm.amdgcn.s.memrealtime", S_MEMREALTIME}};
+
+static LogicalResult convertControl(Selector &s, InstOp op) {
+  unsigned opcode = llvm::find_if(controls, [&](auto entry) {
+                      return entry.first == getIntrinsic(op);
+                    })->second;
+  if (!s.chip.hasOpcode(opcode) || op->getNumOperands())
+    return failure();
+  auto types = llvm::map_to_vector(
+      op->getResults(), [&](Value result) { return s.getType(result); });
+  return s.replace(op, llvm::to_vector_of<Value>(
+                           s.build(opcode, types,
+                                   llvm::to_vector_of<Input>(getArguments(op)))
+                               ->getResults()));
+}
+
+static LogicalResult convertTrap(Selector &s, InstOp op) {
+  constexpr int abort = 2, breakpoint = 3;
+  bool aborts = getIntrinsic(op) == "llvm.trap";
+  // There `s_trap 2` may do nothing, and LLVM has a long way round.
+  if (aborts && s.chip.hasFeature("priv-enabled-trap2-nop-bug"))
+    return failure();
+  return s.build(S_TRAP, {}, {aborts ? abort : breakpoint}), success();
+}
+
+void select::populateWavePatterns(Conversions &patterns) {
+  patterns.insert(
+      patterns.end(),
+      {{{},
+        {"llvm.amdgcn.readfirstlane", "llvm.amdgcn.readlane"},
+        "the one of that name",
+        convertLaneRead},
+       {{}, {"llvm.amdgcn.writelane"}, "`v_writelane_b32`", convertLaneWrite},
+       {{},
+        {"llvm.amdgcn.update.dpp", "llvm.amdgcn.mov.dpp"},
+        "a move, or a modifier of the one use",
+        convertDPP},
+       {{},
+        {"llvm.amdgcn.permlane16", "llvm.amdgcn.permlanex16"},
+        "the one of that name",
+        convertRowPermute},
+       {{},
+        {"llvm.amdgcn.permlane16.swap", "llvm.amdgcn.permlane32.swap"},
+        "the one of that name",
+        convertRowSwap},
+       {{},
+        {"llvm.amdgcn.permlane64"},
+        "`v_permlane64_b32`",
+        [](Selector &s, InstOp op) {
+          return s.replace(
+              op, s.vector(s.ifPresent(V_PERMLANE64_B32), {op->getOperand(0)}));
+        }},
+       {{},
+        {"llvm.amdgcn.ds.bpermute", "llvm.amdgcn.ds.permute",
+         "llvm.amdgcn.ds.swizzle"},
+        "with an offset folded in",
+        convertCrossbar},
+       {{},
+        llvm::to_vector_of<StringRef, 0>(llvm::make_first_range(controls)),
+        "the one of that name",
+        convertControl},
+       {{},
+        {"llvm.trap", "llvm.debugtrap"},
+        "`s_trap`; `llvm.trap` not on gfx11",
+        convertTrap}});
+}
