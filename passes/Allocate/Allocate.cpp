@@ -83,12 +83,15 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
   };
 
   std::optional<Program> spilled;
+  llvm::BitVector exiled(outcome.program.variables.size());
   for (int target = std::min(peak, room), cut = step;; cut *= 2) {
+    // The caller has another attempt to make, and nothing to explain.
     if (target < peak && !maySpill)
-      return fail("this needs spills");
+      return failure();
     if (target < peak) {
+      pool.isThorough = false;
       if (target < 0 || failed(spill(spilled.emplace(outcome.program), file,
-                                     target, peak - target)))
+                                     target, peak - target, exiled)))
         return fail("this does not fit into " + Twine(limit) + " " +
                     fileNames[file] + ", even with spills");
       if (options.forbidsSpills &&
@@ -112,7 +115,20 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
       outcome.used[file] = llvm::divideCeil(result.used, step);
       break;
     }
-    target -= std::min<int>(2 * cut, std::max<int>(target / 8, step));
+    // A word that finds no place is mostly a long-lived address. Tuples are
+    // left over where the load is too high to pack.
+    int missingTuples = 0;
+    for (unsigned index : result.homeless) {
+      const Variable &variable =
+          (spilled ? *spilled : outcome.program).variables[index];
+      if (variable.size <= step &&
+          result.homeless.size() <= pool.limit / step / 16)
+        exiled.set(variable.whole);
+      else
+        missingTuples += variable.size;
+    }
+    target -= std::min<int>(std::max(2 * cut, missingTuples),
+                            std::max<int>(target / 8, step));
   }
   if (spilled)
     outcome.program = std::move(*spilled);
@@ -259,6 +275,17 @@ LogicalResult Allocator::run() {
   }
   if (!best)
     return explain(), failure();
+  // A wave that is lost anyway leaves registers to hide latency with.
+  if (unsigned reached = budget.getVectorGoal(best->vectorWords);
+      reached > vectorGoal && !best->log.cost) {
+    unsigned waste =
+        best->vectorWords - std::min(best->vectorWords, vectorGoal - room);
+    vectorGoal = reached;
+    maySpill = false;
+    if (FailureOr<Outcome> outcome = attempt(vectorGoal / 32 + waste);
+        succeeded(outcome) && rate(*outcome) <= rate(*best))
+      best = std::move(*outcome);
+  }
 
   Program &program = best->program;
   if (program.hasWholeWaveCode) {

@@ -46,13 +46,16 @@ private:
   bool fits(const Item &item, const Bits &barred, int origin) const;
   void take(const Item &item, int origin);
   bool place(const Item &item, bool onlyByWish);
+  void placeOrMiss(const Item &item);
   void sortItems(Order order);
   void attempt(Order order);
 
   Program &program;
   const Pool &pool;
   std::vector<Segment> segments;
+  /// By variable, and in the order of the current attempt.
   std::vector<Item> items;
+  std::vector<const Item *> queue;
   std::optional<Timeline> timeline;
   /// Units that no variable from here on may take.
   Bits closed;
@@ -197,23 +200,35 @@ bool Assigner::place(const Item &item, bool onlyByWish) {
   return false;
 }
 
+void Assigner::placeOrMiss(const Item &item) {
+  const Variable &variable = program.variables[item.variable];
+  if (place(item, /*onlyByWish=*/false) || variable.isShadow)
+    return;
+  result.homeless.push_back(item.variable);
+  result.missing += variable.size;
+}
+
 void Assigner::sortItems(Order order) {
-  auto getKey = [&](const Item &item) {
+  constexpr uint64_t lowest = uint64_t{1} << 60;
+  std::vector<std::tuple<uint64_t, unsigned, unsigned>> keys;
+  keys.reserve(items.size());
+  for (auto [index, item] : llvm::enumerate(items)) {
     const Variable &variable = program.variables[item.variable];
-    int64_t rank = 0;
-    if (order != Order::EarlyFirst)
-      rank = -(int64_t{variable.size} << 40);
-    if (order == Order::LongFirst)
-      rank = -int64_t(item.area);
+    uint64_t rank = lowest - 1 -
+                    (order == Order::WideFirst   ? variable.size
+                     : order == Order::LongFirst ? item.area
+                                                 : 0);
     // A class that ends below the limit must not find its part full.
     bool isConfined =
         variable.constraint.last + int64_t{variable.size} < int64_t{pool.goal};
-    return std::tuple(!variable.ownsAllLanes, variable.isShadow, !isConfined,
-                      rank, item.start, item.variable);
-  };
-  llvm::sort(items, [&](const Item &a, const Item &b) {
-    return getKey(a) < getKey(b);
-  });
+    unsigned tier =
+        4 * !variable.ownsAllLanes + 2 * variable.isShadow + !isConfined;
+    keys.emplace_back(tier * lowest + rank, item.start, index);
+  }
+  llvm::sort(keys);
+  queue.clear();
+  for (const auto &key : keys)
+    queue.push_back(&items[std::get<2>(key)]);
 }
 
 void Assigner::attempt(Order order) {
@@ -243,10 +258,8 @@ void Assigner::attempt(Order order) {
     }
 
   // Those that own all lanes are first, and share only with each other.
-  auto open = llvm::to_vector_of<const Item *>(llvm::make_pointer_range(
-      llvm::make_filter_range(items, [&](const Item &item) {
-        return !variableOf(item).isFixed();
-      })));
+  auto open = llvm::filter_to_vector(
+      queue, [&](const Item *item) { return !variableOf(*item).isFixed(); });
   auto ordinary = llvm::partition_point(
       open, [&](const Item *item) { return variableOf(*item).ownsAllLanes; });
   if (ordinary != open.begin()) {
@@ -256,8 +269,7 @@ void Assigner::attempt(Order order) {
            variableOf(item).isFixed() && at < variableOf(item).size; ++at)
         close(variableOf(item).place + at);
     for (const Item *item : llvm::make_range(open.begin(), ordinary))
-      if (!place(*item, /*onlyByWish=*/false))
-        result.missing += variableOf(*item).size;
+      placeOrMiss(*item);
     closed = before;
     for (const Item &item : items)
       if (const Variable &owner = variableOf(item);
@@ -282,10 +294,8 @@ void Assigner::attempt(Order order) {
     place(*item, /*onlyByWish=*/true);
 
   for (const Item *item : open)
-    if (Variable &variable = variableOf(*item);
-        variable.place == Constraint::anywhere &&
-        !place(*item, /*onlyByWish=*/false) && !variable.isShadow)
-      result.missing += variable.size;
+    if (variableOf(*item).place == Constraint::anywhere)
+      placeOrMiss(*item);
 }
 
 Assignment Assigner::run() {
@@ -294,7 +304,8 @@ Assignment Assigner::run() {
     if (best)
       timeline->clear();
     attempt(order);
-    if (result.conflict >= 0 || (!result.missing && result.used <= pool.goal))
+    if (!pool.isThorough || result.conflict >= 0 ||
+        (!result.missing && result.used <= pool.goal))
       return result;
     if (!best || std::tie(result.missing, result.used) <
                      std::tie(best->first.missing, best->first.used))

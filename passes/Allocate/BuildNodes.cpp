@@ -61,6 +61,24 @@ PhysReg ProgramBuilder::findHardwareInput(InstOp inst,
              : PhysReg();
 }
 
+/// A DPP instruction must wait for a write of its tied input, so the scheduler
+/// has to see the copy that saves a value with other uses.
+static bool needsVisibleTieCopy(InstOp inst, unsigned position) {
+  if (!inst.getTiedWrite(position) || !hasFormat(inst.getOpcode(), Format::DPP))
+    return false;
+  Value input = inst.getValue(inst.getMachineOperands()[position]);
+  return llvm::any_of(input.getUsers(),
+                      [&](Operation *user) { return user != inst; });
+}
+
+Access ProgramBuilder::copyForTie(Access input, Operation *user) {
+  if (input.undefined || isWholeWave)
+    return input;
+  Access own = program.whole(program.addTemporary(input));
+  append(Node::copy(own, input, user, part)).feedsTie = true;
+  return own;
+}
+
 LogicalResult ProgramBuilder::buildInst(InstOp inst, unsigned opcode) {
   Node node{Node::Inst, part, inst};
   node.opcode = opcode;
@@ -101,11 +119,14 @@ LogicalResult ProgramBuilder::buildInst(InstOp inst, unsigned opcode) {
       } else {
         // Some instructions need an input that they read twice in one register.
         Access original = access;
+        bool isCopiedForTie = needsVisibleTieCopy(inst, position);
         for (auto [input, copy] : copiedInputs)
           if (input == value)
             access = copy;
+        if (isCopiedForTie)
+          access = copyForTie(access, inst);
         access = constrainRead(access, constraint, inst);
-        if (access.variable != original.variable)
+        if (access.variable != original.variable && !isCopiedForTie)
           copiedInputs.emplace_back(value, access);
         readsUndefined |= !access.getMask();
         readsImplicitly |= operand.isImplicit;

@@ -32,6 +32,7 @@ private:
   // BuildNodes.cpp
   mlir::LogicalResult buildOp(mlir::Operation *op);
   mlir::LogicalResult buildInst(InstOp inst, unsigned opcode);
+  Access copyForTie(Access input, mlir::Operation *user);
   mlir::LogicalResult buildCopy(InstOp inst);
   mlir::LogicalResult buildSequence(InstOp inst);
   void buildView(mlir::Operation *op);

@@ -98,9 +98,11 @@ void alloc::splitComponents(Program &program, unsigned files) {
         std::max<unsigned>(component.end, access.offset + access.size);
   });
   forEachAccess([&](Access &access, Component &component) {
-    if (component.variable == ~0u)
+    if (component.variable == ~0u) {
       component.variable = program.addVariable(
           narrow(program, program.variables[access.variable], component));
+      program.variables.back().whole = program.variables[access.variable].whole;
+    }
     access.variable = component.variable;
     access.offset -= component.begin;
     access.undefined >>= component.begin;

@@ -51,6 +51,8 @@ private:
   void emitConstant(Access to, int64_t constant);
   void emitSpill(Access value, Access slot, bool isStore);
   void emitCopy(Access to, Access from);
+  PhysReg getPair(Access low, Access high) const;
+  bool emitPair(const Node &first, const Node &second);
   void emitBlock(unsigned index);
 
   const Program &program;
@@ -229,6 +231,55 @@ void Emitter::emitCopy(Access to, Access from) {
       write(target, buildCopy(builder, loc, getType(target), read(source)));
 }
 
+/// The aligned register of two SGPRs or VGPRs, if they form one.
+PhysReg Emitter::getPair(Access low, Access high) const {
+  File file = variableOf(low).getFile();
+  unsigned step = program.getUnitsPerWord(file);
+  if (file > VGPR || variableOf(high).getFile() != file || low.size != step ||
+      high.size != step || getStart(low) % 4 ||
+      getStart(high) != getStart(low) + 2 ||
+      (file == SGPR && getStart(low) >= 2 * Constraint::vcc))
+    return {};
+  return PhysReg::get({getRegister(low).getSpan().begin, 4});
+}
+
+/// v_mov_b32 v2, v6; v_mov_b32 v3, v7  =>  v_mov_b64 v[2:3], v[6:7]
+bool Emitter::emitPair(const Node &first, const Node &second) {
+  if (first.kind != second.kind ||
+      (first.kind != Node::Copy && first.kind != Node::Constant))
+    return false;
+  bool isRising = getStart(first.accesses[0]) < getStart(second.accesses[0]);
+  const Node &low = isRising ? first : second,
+             &high = isRising ? second : first;
+  PhysReg to = getPair(low.accesses[0], high.accesses[0]);
+  if (!to)
+    return false;
+  auto getPairType = [&](PhysReg reg) {
+    return RegType::get(func.getContext(), reg);
+  };
+  Value result;
+  if (first.kind == Node::Copy) {
+    PhysReg from = getPair(low.accesses[1], high.accesses[1]);
+    if (!from || from == to || chip.splitsCopy(to, from))
+      return false;
+    Value halves[] = {read(low.accesses[1]), read(high.accesses[1])};
+    result = buildCopy(
+        builder, loc, getPairType(to),
+        TupleOp::create(builder, loc, getPairType(from), halves).getResult());
+  } else {
+    int64_t constant = llvm::Make_64(high.constant, low.constant);
+    if (!isInlineInteger(constant) || chip.splitsCopy(to, to))
+      return false;
+    unsigned move =
+        to.isVector() ? opcode::V_MOV_B64_PSEUDO : opcode::S_MOV_B64;
+    result = buildInst(builder, loc, move, getPairType(to), {constant})
+                 ->getResult(0);
+  }
+  write(low.accesses[0], result);
+  write(high.accesses[0], result);
+  return true;
+}
+
 void Emitter::emitBlock(unsigned index) {
   const BasicBlock &block = program.blocks[index];
   builder.setInsertionPointToEnd(blocks[index]);
@@ -238,8 +289,13 @@ void Emitter::emitBlock(unsigned index) {
        llvm::zip(arguments[index], blocks[index]->getArguments()))
     write(access, value);
 
-  for (const Node &node : block.nodes) {
+  for (ArrayRef<Node> rest = block.nodes; !rest.empty();) {
+    const Node &node = rest.consume_front();
     loc = node.origin->getLoc();
+    if (!rest.empty() && emitPair(node, rest.front())) {
+      rest.consume_front();
+      continue;
+    }
     switch (node.kind) {
     case Node::Inst:
       emitInst(node);

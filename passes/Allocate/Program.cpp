@@ -44,6 +44,7 @@ unsigned Program::addVariable(Variable variable) {
   if (variable.size > 1 && variable.constraint.alignment == 1)
     variable.constraint.alignment = getUnitsPerWord(variable.getFile());
   variable.firstUnit = std::exchange(numUnits, numUnits + variable.size);
+  variable.whole = variables.size();
   variables.push_back(variable);
   return variables.size() - 1;
 }

@@ -88,6 +88,8 @@ struct Variable {
   bool isShadow = false;
   /// Among the units of all variables.
   unsigned firstUnit = 0;
+  /// The variable that splitComponents() cut it from, or else itself.
+  unsigned whole = 0;
   /// The origin that assignment chose.
   int place = Constraint::anywhere;
   mlir::LocationAttr location;

@@ -23,6 +23,8 @@ static constexpr unsigned loopExit = 1 << 20;
 static constexpr unsigned far = 1u << 30, never = ~0u;
 /// A constant is this much cheaper to bring back than a stored value.
 static constexpr unsigned constantBias = 200;
+/// A use this near shares the reload of the one before.
+static constexpr unsigned soon = 48;
 
 namespace {
 /// The ends of blocks that edges connect.
@@ -51,9 +53,10 @@ struct UnitState {
 
 class Spiller {
 public:
-  Spiller(Program &program, File file, unsigned limit)
-      : program(program), liveness(program), file(file), limit(limit),
-        step(program.getUnitsPerWord(file)),
+  Spiller(Program &program, File file, unsigned limit,
+          const llvm::BitVector &exiled)
+      : program(program), exiled(exiled), liveness(program), file(file),
+        limit(limit), step(program.getUnitsPerWord(file)),
         variables(program.variables.size()), units(program.numUnits),
         distances(program.blocks.size()), borderOf(2 * program.blocks.size()) {}
 
@@ -87,12 +90,14 @@ private:
   bool makeRoom(unsigned count, unsigned position);
   void widenLastReload(unsigned variable, unsigned reserved, unsigned position);
   bool visit(Node &node, unsigned position);
+  void evictExiles(const Node &node, unsigned position);
   void decide(Border &border, ArrayRef<Live> live);
   bool leave(unsigned block);
   bool visit(unsigned block);
   void addStoresAtWrites(BasicBlock &block);
 
   Program &program;
+  const llvm::BitVector &exiled;
   Liveness liveness;
   File file;
   unsigned limit, step;
@@ -342,7 +347,6 @@ bool Spiller::makeRoom(unsigned count, unsigned position) {
 /// One wide load also brings the neighbours that are needed soon.
 void Spiller::widenLastReload(unsigned variable, unsigned reserved,
                               unsigned position) {
-  constexpr unsigned soon = 48;
   if (file == SGPR || out.back().kind != Node::Copy ||
       out.back().accesses[0].variable != variable)
     return;
@@ -417,6 +421,19 @@ bool Spiller::visit(Node &node, unsigned position) {
   return true;
 }
 
+void Spiller::evictExiles(const Node &node, unsigned position) {
+  for (const Access &access : node.accesses) {
+    if (!exiled[access.variable] || !mayLeave(access.variable))
+      continue;
+    UnitMask idle = 0;
+    forEachUnit(variables[access.variable].resident, [&](unsigned at) {
+      if (getUnit(access.variable, at).nextUse > position + soon)
+        idle |= UnitMask{1} << at;
+    });
+    evict(access.variable, idle);
+  }
+}
+
 //===----------------------------------------------------------------------===//
 // Blocks
 //===----------------------------------------------------------------------===//
@@ -454,8 +471,9 @@ void Spiller::decide(Border &border, ArrayRef<Live> live) {
     if (!isUsedInLoop)
       entry.units &= variables[entry.variable].resident;
     int size = llvm::popcount(entry.units);
-    if (distance && (int(border.numResident) + size > capacity ||
-                     (excess && !isUsedInLoop && (mayPass -= size) < 0)))
+    if (distance &&
+        (exiled[entry.variable] || int(border.numResident) + size > capacity ||
+         (excess && !isUsedInLoop && (mayPass -= size) < 0)))
       continue;
     choice.resident |= entry.units;
     border.numResident += size;
@@ -512,6 +530,8 @@ bool Spiller::visit(unsigned index) {
         (position >= exit && out.size() != before))
       return false;
     out.push_back(block.nodes[position]);
+    if (position < exit)
+      evictExiles(block.nodes[position], position);
   }
   for (Live live : liveness.getLiveOut(index)) {
     variables[live.variable].resident = 0;
@@ -555,7 +575,8 @@ mlir::LogicalResult Spiller::run() {
 }
 
 mlir::LogicalResult alloc::spill(Program &program, File file, unsigned limit,
-                                 unsigned excess) {
+                                 unsigned excess,
+                                 const llvm::BitVector &exiled) {
   for (BasicBlock &block : program.blocks)
     llvm::erase_if(block.nodes,
                    [](const Node &node) { return node.kind == Node::Keep; });
@@ -563,7 +584,7 @@ mlir::LogicalResult alloc::spill(Program &program, File file, unsigned limit,
   unsigned headroom = file == SGPR || limit < 32 * program.getUnitsPerWord(file)
                           ? 0
                           : std::min(excess / 3, limit / 8);
-  if (failed(Spiller(program, file, limit - headroom).run()))
+  if (failed(Spiller(program, file, limit - headroom, exiled).run()))
     return mlir::failure();
   splitComponents(program, 1 << file | 1 << (file == SGPR ? Lanes : Scratch));
   dropUnreadMoves(program);

@@ -21,8 +21,9 @@ void dropUnreadMoves(Program &program);
 
 /// Brings the load on `file` down by `excess` to `limit` units, with copies to
 /// and from shadows in Lanes or Scratch. Fails if some instruction needs more.
+/// An `exiled` variable is in a register only around its uses.
 mlir::LogicalResult spill(Program &program, File file, unsigned limit,
-                          unsigned excess);
+                          unsigned excess, const llvm::BitVector &exiled);
 
 /// Gives each connected part of a variable in these files its own variable.
 void splitComponents(Program &program, unsigned files);
@@ -36,14 +37,15 @@ struct Pool {
   /// Both in units. Below the goal, fewer registers gain nothing.
   unsigned limit, goal;
   llvm::BitVector reserved;
+  /// Whether to try further orders of the variables if the first packs badly.
+  bool isThorough = true;
 };
 
 struct Assignment {
-  bool isComplete() const { return !missing && conflict < 0; }
-
   /// One past the highest unit in use.
   unsigned used = 0;
-  /// The units of variables other than shadows that found no place.
+  /// The variables other than shadows that found no place, and their units.
+  llvm::SmallVector<unsigned, 0> homeless;
   unsigned missing = 0;
   /// A pinned variable whose register is taken.
   int conflict = -1;

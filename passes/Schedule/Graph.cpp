@@ -52,6 +52,15 @@ private:
 // Registers
 //===----------------------------------------------------------------------===//
 
+/// What is no instruction yet counts as a move.
+static unsigned getTimedOpcode(const Program &program, const Node &node) {
+  if (node.kind == Node::Inst)
+    return node.opcode;
+  return program.variables[node.accesses[0].variable].isScalar()
+             ? opcode::S_MOV_B32
+             : opcode::V_MOV_B32_e32;
+}
+
 GraphBuilder::GraphBuilder(const Program &program)
     : program(program), cuts(program.variables.size()),
       argumentOf(program.variables.size(), -1), lifeOf(program.numUnits) {
@@ -130,9 +139,11 @@ void GraphBuilder::addDataEdges(unsigned index, ArrayRef<UnitMask> liveOut) {
         return;
       const Node &writer = nodes[life.writer];
       unsigned latency = graph->vertices[life.writer].timing.latency;
-      if (writer.kind == Node::Inst && node.kind == Node::Inst)
+      if ((writer.kind == Node::Inst || writer.feedsTie) &&
+          node.kind == Node::Inst)
         latency =
-            std::max(latency, getHazardDistance(*program.chip, writer.opcode,
+            std::max(latency, getHazardDistance(*program.chip,
+                                                getTimedOpcode(program, writer),
                                                 node.opcode, !life.isVector));
       addEdge(life.writer, index, latency);
     });
@@ -239,15 +250,11 @@ void GraphBuilder::build(Graph &region, ArrayRef<Node> regionNodes,
     Graph::Vertex &vertex = graph->vertices[index];
     vertex.loadKind = getLoadKind(program, node);
     vertex.isFree =
-        node.kind == Node::Copy &&
+        node.kind == Node::Copy && !node.feedsTie &&
         llvm::all_equal(llvm::map_range(node.accesses, [&](Access access) {
           return program.variables[access.variable].isScalar();
         }));
-    unsigned opcode = node.opcode;
-    if (node.kind != Node::Inst)
-      opcode = program.variables[node.accesses[0].variable].isScalar()
-                   ? opcode::S_MOV_B32
-                   : opcode::V_MOV_B32_e32;
+    unsigned opcode = getTimedOpcode(program, node);
     auto [timing, isNew] = timings.try_emplace(opcode);
     if (isNew)
       timing->second = getTiming(*program.chip, opcode);
