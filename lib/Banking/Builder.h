@@ -65,6 +65,8 @@ public:
   /// One that only computes its result from its inputs.
   Reg pure(unsigned opcode, Bank bank, Shape shape,
            llvm::ArrayRef<Input> inputs, uint32_t flags = 0);
+  /// Whether the current block may use the results of `op`.
+  bool isAvailable(mlir::Operation *op) const;
   Input name(const llvm::Twine &intrinsic);
   Reg intrinsic(const llvm::Twine &name, Shape shape,
                 llvm::ArrayRef<Input> inputs, Bank bank = Bank::VGPR);
@@ -170,7 +172,6 @@ private:
   Reg gatherScalarWord(llvm::ArrayRef<Byte> bytes);
   Reg packConversions(llvm::ArrayRef<Byte> bytes);
   const llvm::BasicBlock *findHighestPlace(llvm::ArrayRef<Input> inputs) const;
-  bool isAvailable(mlir::Operation *op) const;
 
   const llvm::DominatorTree &dominance;
   const llvm::LoopInfo &loops;

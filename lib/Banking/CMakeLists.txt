@@ -6,6 +6,7 @@ gcn_add_library(GCNBanking
   BitCounts.cpp
   Builder.cpp
   Calls.cpp
+  Clobbers.cpp
   ControlFlow.cpp
   Conversions.cpp
   Division.cpp

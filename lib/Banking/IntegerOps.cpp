@@ -75,15 +75,14 @@ Reg Builder::mulWide(Reg a, Reg b) {
   bool isUnsigned = fitsWord(getKnown(a)) && fitsWord(getKnown(b));
   bool isSigned = !isUnsigned && getSignBits(a) > 32 && getSignBits(b) > 32;
   bool isScalarProduct = getCommonBank({a, b}) == Bank::SGPR;
-  if (isScalarProduct
-          ? chip.hasOpcode(S_MUL_U64)
-          : !isUnsigned && !isSigned && chip.hasOpcode(V_MUL_U64_e64))
+  if (!isUnsigned && !isSigned &&
+      chip.hasOpcode(isScalarProduct ? S_MUL_U64 : V_MUL_U64_e64))
     return pure(G_MUL, getCommonBank({a, b}), s64, {a, b});
   Reg product =
-      getCommonBank({aLow, bLow}) == Bank::SGPR
+      getConstant(aLow) && getConstant(bLow)
           ? merge({mul(aLow, bLow), mulHigh(aLow, bLow, isSigned)})
           : intrinsic(isSigned ? "gcn.mul.i64.i32" : "gcn.mul.u64.u32", s64,
-                      {aLow, bLow});
+                      {aLow, bLow}, getCommonBank({aLow, bLow}));
   if (isUnsigned || isSigned)
     return product;
   Reg crossed = add(mul(aLow, word(b, 1)), mul(word(a, 1), bLow));
@@ -213,6 +212,15 @@ Reg Builder::shift(unsigned opcode, Reg a, Arg by, uint32_t flags) {
       inner && inner->second + count < width)
     return shift(opcode, inner->first->getOperand(0), inner->second + count,
                  flags & inner->first.getProperties().flags);
+  if (opcode == G_SHL) {
+    uint64_t kept = maskTrailingOnes<uint64_t>(width - count);
+    if (auto masked = matchWithConstant(a, G_AND);
+        masked && (masked->second & kept) == kept)
+      return shl(masked->first->getOperand(0), count);
+    if (auto lowered = matchWithConstant(a, G_LSHR);
+        lowered && lowered->second == count)
+      return bitAnd(lowered->first->getOperand(0), kept << count);
+  }
   if (count >= 32 && opcode == G_SHL)
     return merge({constant(0), shl(word(a, 0), count - 32)});
   if (count >= 32)

@@ -1,9 +1,8 @@
 //===- Memory.cpp - Loads, stores, atomics and fences ---------------------===//
 
+#include "Prepare.h"
 #include "Translator.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/CFG.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MemoryModelRelaxationAnnotations.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
@@ -17,97 +16,17 @@ using namespace llvm::AMDGPUAS;
 static constexpr unsigned nonTemporal = 1 << 3, noClobber = 1 << 6,
                           lastUse = 1 << 7;
 
-//===----------------------------------------------------------------------===//
-// Which loads may use the scalar cache
-//===----------------------------------------------------------------------===//
-
-static bool isSegment(const Value *pointer) {
-  return is_contained({LOCAL_ADDRESS, PRIVATE_ADDRESS},
-                      pointer->getType()->getPointerAddressSpace());
-}
-
-static const Argument *findRestrictedArgument(const Value *pointer) {
-  auto *argument = dyn_cast<Argument>(getUnderlyingObject(pointer));
-  return argument && argument->hasNoAliasAttr() ? argument : nullptr;
-}
-
-/// Whether global memory may look different afterwards, and through which
-/// pointer. An acquire shows what other workgroups wrote.
-static std::optional<const Value *> findGlobalWrite(const Instruction &op) {
-  if (auto *fence = dyn_cast<FenceInst>(&op)) {
-    StringRef scope =
-        *op.getContext().getSyncScopeName(fence->getSyncScopeID());
-    bool isNarrow = scope.starts_with("workgroup") ||
-                    scope.starts_with("wavefront") ||
-                    scope.starts_with("singlethread");
-    return isNarrow ? std::nullopt : std::optional<const Value *>(nullptr);
-  }
-  if (!op.mayWriteToMemory())
-    return std::nullopt;
-  if (auto *call = dyn_cast<CallInst>(&op);
-      call && !call->getCalledFunction()->isIntrinsic())
-    return nullptr;
-  unsigned first = isa<StoreInst>(op);
-  for (const Value *operand : drop_begin(op.operand_values(), first))
-    if (operand->getType()->isPointerTy() && !isa<Function>(operand)) {
-      if (!isSegment(operand))
-        return op.isAtomic() ? nullptr : operand;
-      if (!isa<CallInst>(op))
-        break;
-    }
-  return std::nullopt;
-}
-
-void Translator::findClobbers() {
-  SmallPtrSet<const BasicBlock *, 16> reached;
-  SmallVector<const BasicBlock *> worklist;
-  for (const BasicBlock &block : kernel) {
-    bool hasWritten = false;
-    for (const Instruction &op : block) {
-      if (hasWritten && isa<LoadInst>(op))
-        followsWrite.insert(&op);
-      if (std::optional<const Value *> pointer = findGlobalWrite(op)) {
-        hasWritten = true;
-        const Value *object =
-            *pointer ? getUnderlyingObject(*pointer) : nullptr;
-        writtenObjects.insert(isa_and_present<Argument, GlobalVariable>(object)
-                                  ? object
-                                  : nullptr);
-      }
-    }
-    if (hasWritten)
-      append_range(worklist, successors(&block));
-  }
-  while (!worklist.empty())
-    if (const BasicBlock *block = worklist.pop_back_val();
-        reached.insert(block).second) {
-      append_range(worklist, successors(block));
-      for (const Instruction &op : make_filter_range(*block, IsaPred<LoadInst>))
-        followsWrite.insert(&op);
-    }
-}
-
-bool Translator::isUnwritten(const LoadInst &op) const {
+static bool isUnwritten(const LoadInst &op) {
   unsigned space = op.getPointerAddressSpace();
-  if (!op.isSimple() || (space != GLOBAL_ADDRESS && space != CONSTANT_ADDRESS))
-    return false;
-  if (space == CONSTANT_ADDRESS ||
-      op.hasMetadata(LLVMContext::MD_invariant_load) ||
-      !followsWrite.contains(&op))
-    return true;
-  const Argument *object = findRestrictedArgument(op.getPointerOperand());
-  return object &&
-         (object->onlyReadsMemory() || (!writtenObjects.contains(object) &&
-                                        !writtenObjects.contains(nullptr)));
+  return op.isSimple() && (space == CONSTANT_ADDRESS ||
+                           (space == GLOBAL_ADDRESS &&
+                            (op.hasMetadata(LLVMContext::MD_invariant_load) ||
+                             op.hasMetadata(unwrittenName))));
 }
 
 bool Translator::mayBeScalar(const LoadInst &op) const {
   return isUniform(&op) && isUnwritten(op);
 }
-
-//===----------------------------------------------------------------------===//
-// Accesses
-//===----------------------------------------------------------------------===//
 
 MemoryAccess Translator::describe(const Instruction &op, const Value *pointer,
                                   Align alignment, unsigned flags) {
@@ -167,8 +86,17 @@ Bytes Translator::load(Reg address, unsigned size, MemoryAccess access,
         getPieceSize(build.chip, kind, size - bytes.size(), access.alignment);
     mlir::Type type = build.getType(isScalarLoad ? Bank::SGPR : Bank::VGPR,
                                     Shape::scalar(8 * std::max(piece, 4u)));
-    InstOp inst = build.emit(piece < 4 ? G_ZEXTLOAD : G_LOAD, type,
-                             {formAddress(address, bytes.size(), kind)});
+    Reg place = formAddress(address, bytes.size(), kind);
+    mlir::Operation *&earlier = constantLoads[{
+        access.addressSpace == CONSTANT_ADDRESS && isScalarLoad ? place
+                                                                : nullptr,
+        piece}];
+    bool isRepeat = isScalarLoad && access.addressSpace == CONSTANT_ADDRESS &&
+                    earlier && build.isAvailable(earlier);
+    InstOp inst =
+        isRepeat ? InstOp(earlier)
+                 : build.emit(piece < 4 ? G_ZEXTLOAD : G_LOAD, type, {place});
+    earlier = inst;
     attach(inst, access, piece);
     if (piece < 4)
       build.noteBelow(inst->getResult(0), 1 << 8 * piece);

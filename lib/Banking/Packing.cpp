@@ -198,6 +198,12 @@ Reg Builder::gatherWord(ArrayRef<Byte> given) {
       fixedMask |= 0xffu << 8 * at;
     } else if (!isUndef(source)) {
       bytes[at] = {source, byte.index % 4};
+      if (InstOp shifted = getDefinition(source, opcode::G_LSHR);
+          shifted && getShape(source) == s32)
+        if (uint64_t count = getConstant(shifted->getOperand(1)).value_or(1);
+            count % 8 == 0 && count / 8 + bytes[at].index < 4)
+          bytes[at] = {source = shifted->getOperand(0),
+                       unsigned(count / 8 + bytes[at].index)};
       if (!is_contained(regs, source))
         regs.push_back(source);
     }

@@ -224,8 +224,9 @@ void Preparer::shapeControlFlow(Function &kernel) {
     if (!loop->getLoopPreheader())
       changed |= bool(InsertPreheaderForLoop(loop, &dominance, &nest, nullptr,
                                              /*PreserveLCSSA=*/false));
-  if (isDivergent)
-    for (Loop *loop : reverse(nest.getLoopsInPreorder())) {
+  if (SmallVector<Loop *, 4> outerFirst = nest.getLoopsInPreorder();
+      isDivergent)
+    for (Loop *loop : reverse(outerFirst)) {
       changed |= formDedicatedExitBlocks(loop, &dominance, &nest, nullptr,
                                          /*PreserveLCSSA=*/true);
       changed |= formLCSSA(*loop, dominance, &nest, nullptr);
@@ -242,5 +243,6 @@ void Preparer::run(Function &kernel) {
   if (inlineCalls(kernel))
     apply("simplifycfg,early-cse", kernel);
   expandInstructions(kernel);
+  markUnwrittenLoads(kernel);
   shapeControlFlow(kernel);
 }

@@ -16,6 +16,10 @@ class TargetMachine;
 
 namespace gcn::banking {
 
+/// LLVM's metadata for a load before which the kernel has not written there.
+inline constexpr llvm::StringLiteral unwrittenName = "amdgpu.noclobber";
+void markUnwrittenLoads(llvm::Function &kernel);
+
 /// Runs each of LLVM's utilities only on a kernel that has work for it.
 class Preparer {
 public:

@@ -255,7 +255,7 @@ void Translator::run(function_ref<mlir::Location(const Instruction &)> locate) {
     build.addBlock(*block, block->isEntryBlock() ? &body.front()
                                                  : &body.emplaceBlock());
   findMeetings();
-  findClobbers();
+
   findVectorValues();
   for (const BasicBlock *block : order)
     createSlots(*block);

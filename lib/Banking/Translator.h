@@ -175,8 +175,7 @@ private:
   void translateCast(const llvm::CastInst &op);
 
   // Memory.cpp.
-  void findClobbers();
-  bool isUnwritten(const llvm::LoadInst &op) const;
+
   bool mayBeScalar(const llvm::LoadInst &op) const;
   void translateLoad(const llvm::LoadInst &op);
   void translateStore(const llvm::StoreInst &op);
@@ -215,10 +214,8 @@ private:
   /// Uniform values that only the vector unit can compute.
   llvm::DenseSet<const llvm::Value *> vectorValues;
 
-  /// Loads before which the kernel may have written to global memory.
-  llvm::DenseSet<const llvm::Instruction *> followsWrite;
-  /// Null stands for an object that is not known.
-  llvm::SmallPtrSet<const llvm::Value *, 8> writtenObjects;
+  /// By address and size.
+  llvm::DenseMap<std::pair<Reg, unsigned>, mlir::Operation *> constantLoads;
 };
 
 /// How a family of intrinsics is translated, where that is more than naming it.

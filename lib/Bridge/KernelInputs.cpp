@@ -308,6 +308,9 @@ mlir::Value KernelInputs::read(mlir::OpBuilder &builder, mlir::Location loc,
     return reader.addOffset(value, getHiddenOffset());
   if (place.mask == ~0u)
     return value;
+  if (place.mask & 1)
+    return reader.build("vgpr_32", opcode::V_AND_B32_e32,
+                        {int64_t{place.mask}, value});
   return reader.build("vgpr_32", opcode::V_BFE_U32_e64,
                       {value, countr_zero(place.mask), popcount(place.mask)});
 }

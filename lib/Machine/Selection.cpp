@@ -124,5 +124,6 @@ SelectionFacts::SelectionFacts(const Chip &chip)
       ignoresSignallingNaN(chip.getGeneration() >= 12),
       needsOffsetRegister(chip.hasFeature("restricted-soffset")),
       hasWideLiterals(chip.hasFeature("64-bit-literals")),
+      keepsOtherHalf(!chip.hasFeature("sramecc-support")),
       cachePolicyBits(chip.getGeneration() >= 12 ? 0x1f : 0x17),
       swizzleBit(chip.getGeneration() >= 12 ? 0x40 : 0x8) {}

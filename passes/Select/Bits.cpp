@@ -51,6 +51,13 @@ static InstOp buildScalarLogic(Selector &s, InstOp op, ArrayRef<Type> results) {
   bool isWide = getBits(results[0]) == 64,
        isBoolean = getWidth(op->getResult(0)) == 1;
   Value a = op->getOperand(0), b = op->getOperand(1);
+  if (InstOp inner =
+          kind == G_XOR && resolve(b).constant == -1 ? s.absorb(a) : nullptr;
+      inner && (inner.getOpcode() == G_AND || inner.getOpcode() == G_OR))
+    return s.scalar(inner.getOpcode() == G_AND
+                        ? (isWide ? S_NAND_B64 : S_NAND_B32)
+                        : (isWide ? S_NOR_B64 : S_NOR_B32),
+                    results, {inner->getOperand(0), inner->getOperand(1)});
   for (unsigned turn = 0; turn < 2; ++turn, std::swap(a, b))
     if (Value plain = findInverted(s, b, isBoolean))
       return s.scalar(kind == G_AND  ? (isWide ? S_ANDN2_B64 : S_ANDN2_B32)
@@ -239,6 +246,8 @@ static LogicalResult convertPlain(Selector &s, InstOp op) {
                    })->second;
   if (getWidth(op->getResult(0)) != 32)
     return failure();
+  if (stem == "V_PERM_B32" && succeeded(loadIntoHalf(s, op)))
+    return success();
   return s.replace(op, s.vector(s.findVector(stem),
                                 SmallVector<Source, 3>(op->getOperands())));
 }

@@ -108,15 +108,17 @@ static bool isInline(const Source &source) {
 }
 
 InstOp Selector::vectorInst(Opcode wanted, ArrayRef<Source> given,
-                            ArrayRef<Modifier> options, bool commutes) {
+                            ArrayRef<Modifier> options, unsigned freedom) {
   if (!wanted)
     return nullptr;
+  bool commutes = freedom & Commutes;
   SmallVector<Source, 4> sources = llvm::map_to_vector<4>(given, resolve);
   unsigned opcode = (options.empty() ? findShortForm(*wanted, sources, commutes)
                                      : std::nullopt)
                         .value_or(*wanted);
   const llvm::MCInstrDesc &desc = getDesc(opcode);
   SmallVector<Type, 2> results;
+  SmallVector<Input, 4> inputs;
   SmallVector<unsigned, 4> positions;
   for (unsigned position = 0; position < desc.getNumOperands(); ++position) {
     if (position >= desc.getNumDefs()) {
@@ -124,7 +126,11 @@ InstOp Selector::vectorInst(Opcode wanted, ArrayRef<Source> given,
         positions.push_back(position);
     } else if (RegClass regClass = chip.getOperandClass(opcode, position);
                getOperandName(opcode, position) == OperandName::sdst) {
-      results.push_back(getType(Bank::LaneMask));
+      // A write that goes nowhere makes no later read of an SGPR wait.
+      if (position && freedom & DropsCarry && chip.getLanes() == 32)
+        inputs.push_back(Operand::fixedResult(PhysReg::null()));
+      else
+        results.push_back(getType(Bank::LaneMask));
     } else {
       results.push_back(getType(regClass.isVector() ? Bank::VGPR : Bank::SGPR,
                                 llvm::divideCeil(regClass.getBits(), 32)));
@@ -153,7 +159,6 @@ InstOp Selector::vectorInst(Opcode wanted, ArrayRef<Source> given,
     literal =
         sources[llvm::find(positions, *position) - positions.begin()].constant;
 
-  SmallVector<Input, 4> inputs;
   SmallVector<Modifier, 4> modifiers(options);
   for (auto [index, source] : llvm::enumerate(sources)) {
     if (source.modifiers && index < positions.size() && positions[index] &&
@@ -180,8 +185,10 @@ InstOp Selector::vectorInst(Opcode wanted, ArrayRef<Source> given,
               : source));
     } else {
       onBus.insert(key);
-      // A 64-bit operand takes the literal for one of its halves.
-      bool fits = !source.value && takesLiteral && source.bits < 64 &&
+      // Only the short encodings of some chips have a 64-bit literal.
+      bool fits = !source.value && takesLiteral &&
+                  (source.bits < 64 || (facts.hasWideLiterals &&
+                                        !hasFormat(opcode, Format::VOP3))) &&
                   literal.value_or(source.constant) == source.constant &&
                   (source.bits || !mayBeInlineConstant(source.constant));
       if (fits)
@@ -195,7 +202,7 @@ InstOp Selector::vectorInst(Opcode wanted, ArrayRef<Source> given,
 
 Value Selector::vector(Opcode opcode, ArrayRef<Source> sources,
                        ArrayRef<Modifier> modifiers) {
-  InstOp inst = vectorInst(opcode, sources, modifiers);
+  InstOp inst = vectorInst(opcode, sources, modifiers, DropsCarry);
   return inst ? inst->getResult(0) : nullptr;
 }
 
@@ -225,6 +232,6 @@ Value Selector::commutative(Opcode opcode, Source a, Source b) {
                   {OperandName::bound_ctrl, 1}})
         ->getResult(0);
   }
-  InstOp inst = vectorInst(opcode, {a, b}, {}, /*commutes=*/true);
+  InstOp inst = vectorInst(opcode, {a, b}, {}, Commutes);
   return inst ? inst->getResult(0) : nullptr;
 }

@@ -7,6 +7,12 @@ using namespace gcn::select;
 using namespace gcn::opcode;
 using namespace mlir;
 
+static Source negate(Source fixed) {
+  return {llvm::SignExtend64(fixed.constant ^ uint64_t{1} << (fixed.bits - 1),
+                             fixed.bits),
+          fixed.bits};
+}
+
 static Source getSource(Selector &s, Value value, bool negates = false) {
   bool isPacked = getShape(value).lanes;
   Source source = isPacked ? s.getPackedSource(value, /*isFloat=*/true)
@@ -15,9 +21,7 @@ static Source getSource(Selector &s, Value value, bool negates = false) {
     return source;
   // A negated constant may still be inline, and needs no long encoding.
   if (Source fixed = resolve(source); !fixed.value && !isPacked)
-    return {llvm::SignExtend64(fixed.constant ^ uint64_t{1} << (fixed.bits - 1),
-                               fixed.bits),
-            fixed.bits};
+    return negate(fixed);
   *source.modifiers ^= isPacked ? Neg | Abs : Neg;
   return source;
 }
@@ -44,18 +48,17 @@ findMixedSource(const Selector &s, const Source &source, bool mustVanish) {
 
 /// fma (fpext a), b, c  =>  v_fma_mix_f32 a, b, c
 static Value buildMixed(Selector &s, ArrayRef<Source> sources) {
-  if (llvm::none_of(sources,
-                    [&](const Source &source) {
-                      return findMixedSource(s, source, true).has_value();
-                    }) ||
-      llvm::any_of(sources, [](const Source &source) {
-        return !resolve(source).value &&
-               !isInlineConstant(resolve(source).constant, 32);
+  if (llvm::none_of(sources, [&](const Source &source) {
+        return findMixedSource(s, source, true).has_value();
       }))
     return nullptr;
   SmallVector<Source, 3> mixed;
   for (Source source : sources) {
     source.modifiers = source.modifiers.value_or(0);
+    // An inline constant would be read as an f16.
+    if (Source fixed = resolve(source);
+        !fixed.value && fixed.constant && fixed.bits == 32)
+      source = {s.toRegister(fixed), source.modifiers};
     mixed.push_back(findMixedSource(s, source, false).value_or(source));
   }
   return s.vector(V_FMA_MIX_F32, mixed);
@@ -67,28 +70,44 @@ static Source getMinusZero() {
   return zero;
 }
 
-static constexpr int floatOne = 0x3f800000;
+static Source getMixedOne() {
+  Source one(0x3c00, 16);
+  one.modifiers = HighFromHigh;
+  return one;
+}
 
 /// The forms that accumulate in place or hold a literal are the short ones.
 static Value buildFused(Selector &s, Value like, Source a, Source b, Source c) {
-  if (!(getShape(like) == Shape::scalar(32)))
-    return s.vector(findFloatOpcode(s, "FMA", like), {a, b, c});
-  if (Value mixed = buildMixed(s, {a, b, c}))
+  unsigned bits = getWidth(like);
+  if (Value mixed = getShape(like) == Shape::scalar(32)
+                        ? buildMixed(s, {a, b, c})
+                        : nullptr)
     return mixed;
-  if (a.modifiers.value_or(0) || b.modifiers.value_or(0) ||
-      c.modifiers.value_or(0))
-    return s.vector(V_FMA_F32_e64, {a, b, c});
-  auto isLiteral = [](const Source &source) {
+  Opcode general = findFloatOpcode(s, "FMA", like);
+  if (getShape(like).lanes || bits == 16)
+    return s.vector(general, {a, b, c});
+  auto isLiteral = [&](const Source &source) {
     return !resolve(source).value &&
-           !isInlineConstant(resolve(source).constant, 32);
+           !isInlineConstant(resolve(source).constant, bits);
   };
   if (!isInVGPR(b))
     std::swap(a, b);
-  if (isLiteral(c) && isInVGPR(b) && !isLiteral(a) && s.fitsConstantBus({a, c}))
-    return s.vector(V_FMAAK_F32, {a, b, c});
-  if (isLiteral(a) && isInVGPR(b) && isInVGPR(c))
-    return s.vector(V_FMAMK_F32, {b, a, c});
-  return s.vector(isInVGPR(c) ? V_FMAC_F32_e64 : V_FMA_F32_e64, {a, b, c});
+  if (isLiteral(a) && b.modifiers == Neg) {
+    a = negate(resolve(a));
+    b.modifiers = 0;
+  }
+  if (a.modifiers.value_or(0) || b.modifiers.value_or(0) ||
+      c.modifiers.value_or(0))
+    return s.vector(general, {a, b, c});
+  if (Opcode form = findFloatOpcode(s, "FMAAK", like);
+      form && isLiteral(c) && isInVGPR(b) && s.fitsConstantBus({a, c}))
+    return s.vector(form, {a, b, c});
+  if (Opcode form = findFloatOpcode(s, "FMAMK", like);
+      form && isLiteral(a) && isInVGPR(b) && isInVGPR(c))
+    return s.vector(form, {b, a, c});
+  Opcode inPlace =
+      isInVGPR(c) ? findFloatOpcode(s, "FMAC", like) : std::nullopt;
+  return s.vector(inPlace ? inPlace : general, {a, b, c});
 }
 
 static LogicalResult convertFused(Selector &s, InstOp op) {
@@ -118,8 +137,9 @@ static LogicalResult convertSum(Selector &s, InstOp op) {
          b = getSource(s, op->getOperand(1), negates[1]);
   if (getShape(result).lanes)
     return s.replace(op, s.vector(findFloatOpcode(s, "ADD", result), {a, b}));
-  if (Value mixed =
-          getWidth(result) == 32 ? buildMixed(s, {a, floatOne, b}) : nullptr)
+  if (Value mixed = getWidth(result) == 32
+                        ? buildMixed(s, {a, getMixedOne(), b})
+                        : nullptr)
     return s.replace(op, mixed);
   if (a.modifiers == Neg)
     std::swap(a, b);
@@ -206,15 +226,12 @@ static LogicalResult convertFormat(Selector &s, InstOp op) {
                                   Source(word, source.modifiers),
                                   {{OperandName::src0_sel, highWord}}));
   }
-  if (word) {
-    Source one(floatOne);
-    one.modifiers = 0;
+  if (word)
     return s.replace(
         op, s.vector(V_FMA_MIX_F32,
                      {{word, *source.modifiers | LowFromHigh | HighFromHigh},
-                      one,
+                      getMixedOne(),
                       getMinusZero()}));
-  }
   return s.replace(
       op, s.vector(s.findVector("V_CVT_" + getFloatSuffix(op->getResult(0)) +
                                 "_" + getFloatSuffix(operand)),

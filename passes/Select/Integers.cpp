@@ -44,11 +44,12 @@ static Value buildCarryChain(Selector &s, bool adds, Value a, Value b,
           ? s.scalar(adds ? S_ADD_U32 : S_SUB_U32, {word, s.getSCCType()}, low)
           : s.vectorInst(adds ? V_ADD_CO_U32_e64 : V_SUB_CO_U32_e64, low);
   Source rest[] = {high[0], high[1], first->getResult(1)};
-  InstOp second =
-      isScalarSum ? s.scalar(adds ? S_ADDC_U32 : S_SUBB_U32, word, rest)
-                  : s.vectorInst(adds ? V_ADDC_U32_e64 : V_SUBB_U32_e64, rest);
+  Value second =
+      isScalarSum
+          ? s.scalar(adds ? S_ADDC_U32 : S_SUBB_U32, word, rest)->getResult(0)
+          : s.vector(adds ? V_ADDC_U32_e64 : V_SUBB_U32_e64, rest);
   return s.makeTuple(s.getType(isScalarSum ? Bank::SGPR : Bank::VGPR, 2),
-                     {first->getResult(0), second->getResult(0)});
+                     {first->getResult(0), second});
 }
 
 /// Whether the op multiplies two words to a pair, and if they have signs.
@@ -77,7 +78,11 @@ static Value buildWideSum(Selector &s, Value a, Value b) {
   constexpr unsigned longestFusedShift = 4;
   bool fusesShift = s.chip.hasOpcode(V_LSHL_ADD_U64_e64);
   for (unsigned turn = 0; turn < 2; ++turn, std::swap(a, b)) {
-    InstOp inner = s.absorb(a);
+    InstOp inner = isScalar(a) && a.hasOneUse() &&
+                           s.chip.getConstantBusLimit(V_MAD_U64_U32_e64) > 1 &&
+                           !isScalar(b)
+                       ? s.look(a)
+                       : s.absorb(a);
     if (std::optional<bool> isSigned = isWideProduct(inner))
       return s.vector(getWideMadOpcode(s.chip, *isSigned),
                       {inner->getOperand(0), inner->getOperand(1), b});
@@ -206,6 +211,21 @@ static LogicalResult convertMul(Selector &s, InstOp op) {
                                 {a, b}));
 }
 
+static LogicalResult convertWideProduct(Selector &s, InstOp op) {
+  Value a = op->getOperand(0), b = op->getOperand(1);
+  bool isSigned = *isWideProduct(op);
+  if (!isScalar(op->getResult(0)))
+    return s.replace(
+        op, s.vector(getWideMadOpcode(s.chip, isSigned), {a, b, {0, 64}}));
+  auto half = [&](unsigned opcode) {
+    return s.scalar(opcode, s.getType(Bank::SGPR), {a, b})->getResult(0);
+  };
+  return s.replace(op,
+                   s.makeTuple(s.getType(Bank::SGPR, 2),
+                               {half(S_MUL_I32),
+                                half(isSigned ? S_MUL_HI_I32 : S_MUL_HI_U32)}));
+}
+
 /// min (min a, b), c  =>  v_min3 a, b, c
 /// min (max a, 0), 9  =>  v_med3 a, 0, 9
 static LogicalResult convertExtreme(Selector &s, InstOp op) {
@@ -280,12 +300,8 @@ void select::populateIntegerPatterns(Conversions &patterns) {
         }},
        {{},
         {"gcn.mul.u64.u32", "gcn.mul.i64.i32"},
-        "`v_mad_u64_u32`, `v_mad_i64_i32`",
-        [](Selector &s, InstOp op) {
-          return s.replace(
-              op, s.vector(getWideMadOpcode(s.chip, *isWideProduct(op)),
-                           {op->getOperand(0), op->getOperand(1), {0, 64}}));
-        }},
+        "`v_mad_u64_u32`, `v_mad_i64_i32`, or two scalar products",
+        convertWideProduct},
        {{G_SMIN, G_SMAX, G_UMIN, G_UMAX},
         {},
         "with `min3`, `max3` and `med3`",

@@ -64,6 +64,22 @@ InstOp Selector::absorb(Value value) const {
              : nullptr;
 }
 
+bool Selector::isDefinedAfter(Value value, Operation *op) const {
+  // Each insertion voids the numbering that isBeforeInBlock() relies on. The
+  // two are mostly close, and a search that gives up only loses a fold.
+  constexpr unsigned longestSearch = 2048;
+  Operation *definition = value.getDefiningOp();
+  if (!definition || definition->getBlock() != op->getBlock())
+    return false;
+  Operation *above = op, *below = op;
+  for (unsigned step = 0; step < longestSearch && below != definition; ++step) {
+    if (above && (above = above->getPrevNode()) == definition)
+      return false;
+    below = below ? below->getNextNode() : nullptr;
+  }
+  return true;
+}
+
 Source Selector::getFloatSource(Value value) const {
   Shape shape = getShape(value);
   unsigned modifiers = 0;
@@ -181,14 +197,12 @@ Source Selector::getPackedSource(Value value, bool isFloat) {
 
 bool Selector::fitsConstantBus(ArrayRef<Source> sources) const {
   llvm::SmallDenseSet<std::pair<Value, int64_t>, 4> scalars;
-  unsigned literals = 0;
+
   for (Source source : llvm::map_range(sources, resolve))
     if (source.value ? !isInVGPR(source)
                      : !isInlineConstant(source.constant, source.bits))
-      literals += scalars.insert({source.value, source.constant}).second &&
-                  !source.value;
-  return scalars.size() <= chip.getConstantBusLimit(V_ADD3_U32_e64) &&
-         literals <= 1;
+      scalars.insert({source.value, source.constant});
+  return scalars.size() <= chip.getConstantBusLimit(V_ADD3_U32_e64);
 }
 
 std::pair<Value, int64_t> select::splitOffset(const Selector &selector,

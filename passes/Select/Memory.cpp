@@ -164,6 +164,55 @@ static LogicalResult convertLoad(Selector &s, InstOp op) {
                                 kind == AddressKind::LDS));
 }
 
+/// perm (load b), (load a)  =>  load_d16_hi b, (load a)
+LogicalResult select::loadIntoHalf(Selector &s, InstOp pack) {
+  constexpr uint64_t lowHalves = 0x05040100;
+  auto findLoad = [&](Value half) {
+    InstOp load = s.absorb(half, G_ZEXTLOAD);
+    return load && load->getBlock() == pack->getBlock() &&
+                   getAccess(load).shape.getBits() == 16
+               ? load
+               : nullptr;
+  };
+  InstOp high = findLoad(pack->getOperand(0));
+  Value low = skipCasts(pack->getOperand(1));
+  if (!s.facts.keepsOtherHalf || !high ||
+      getConstant(pack->getOperand(2)) != lowHalves || !isInVGPR(low))
+    return failure();
+  auto rebuild = [&](InstOp load, unsigned opcode, Value other) {
+    OpBuilder::InsertionGuard guard(s.builder);
+    s.builder.setInsertionPoint(load);
+    Type word = load->getResult(0).getType();
+    InstOp partial = s.build(
+        opcode, word,
+        {load->getOperand(0),
+         other ? other : s.build(G_IMPLICIT_DEF, word, {})->getResult(0)});
+    partial.getProperties().memory = load.getProperties().memory;
+    load->replaceAllUsesWith(partial);
+    load.erase();
+    return partial->getResult(0);
+  };
+  if (!s.isDefinedAfter(low, high))
+    return s.replace(pack, rebuild(high, G_AMDGPU_LOAD_D16_HI, low));
+  InstOp later = findLoad(pack->getOperand(1));
+  return later && !s.isDefinedAfter(high->getResult(0), later)
+             ? s.replace(pack,
+                         rebuild(later, G_AMDGPU_LOAD_D16_LO,
+                                 rebuild(high, G_AMDGPU_LOAD_D16_HI, nullptr)))
+             : failure();
+}
+
+static LogicalResult convertHalfLoad(Selector &s, InstOp op) {
+  AddressKind kind = getAddressKind(getAccess(op).addressSpace);
+  Address address = matchAddress(s, op->getOperand(0), kind);
+  address.inputs.push_back(
+      {OperandName::vdst_in, s.toVector(op->getOperand(1))});
+  return emitAccess(
+      s, op, address,
+      Twine(kind == AddressKind::LDS ? "READ_U16_D16" : "LOAD_SHORT_D16") +
+          (op.getOpcode() == G_AMDGPU_LOAD_D16_HI ? "_HI" : ""));
+}
+
 static LogicalResult convertStore(Selector &s, InstOp op) {
   MemoryAccess access = getAccess(op);
   Address address =
@@ -337,6 +386,10 @@ void select::populateMemoryPatterns(Conversions &patterns) {
         "an offset",
         convertLoad},
        {{G_STORE}, {}, "likewise, also from a high half", convertStore},
+       {{G_AMDGPU_LOAD_D16_LO, G_AMDGPU_LOAD_D16_HI},
+        {},
+        "a load into one half, in place of a load and a `perm`",
+        convertHalfLoad},
        {llvm::map_to_vector<4>(
             atomics, [](const AtomicNames &names) { return names.opcode; }),
         {"gcn.atomic.pk.add.bf16"},

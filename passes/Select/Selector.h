@@ -81,9 +81,11 @@ public:
   Source getPackedSource(Value value, bool isFloat);
   /// The word whose high half `value` has at its bottom, if there is one.
   Value findHighHalf(Value value) const;
+  /// Whether `value` does not exist yet at `op`, which is in the current block.
+  bool isDefinedAfter(Value value, mlir::Operation *op) const;
   /// Whether the bits of inactive lanes are clear in a mask.
   bool isLimitedToExec(Value mask) const;
-  /// Whether one instruction can read all of these without a move.
+  /// Whether one instruction can read all of these without a vector move.
   bool fitsConstantBus(llvm::ArrayRef<Source> sources) const;
 
   // Opcodes.
@@ -130,11 +132,12 @@ public:
                 llvm::ArrayRef<Source> sources);
   /// With a result of the current op's type.
   Value scalar(unsigned opcode, llvm::ArrayRef<Source> sources);
-  /// Takes the short encoding if it can. With `commutes`, the first two sources
-  /// may swap for that.
+  /// For the short encoding, the first two sources may swap. Nothing reads the
+  /// second result.
+  enum Freedom { Commutes = 1, DropsCarry = 2 };
   InstOp vectorInst(Opcode opcode, llvm::ArrayRef<Source> sources,
                     llvm::ArrayRef<Modifier> modifiers = {},
-                    bool commutes = false);
+                    unsigned freedom = 0);
   Value vector(Opcode opcode, llvm::ArrayRef<Source> sources,
                llvm::ArrayRef<Modifier> modifiers = {});
   /// For two sources that may swap. One that comes from another lane is folded.
@@ -218,6 +221,8 @@ void populateMatrixPatterns(Conversions &patterns);
 
 /// For the patterns of integers, whose packed forms are all alike.
 LogicalResult convertPackedInteger(Selector &selector, InstOp op);
+/// Has a 16-bit load go straight into its half of what a `perm` packs.
+LogicalResult loadIntoHalf(Selector &selector, InstOp pack);
 /// A boolean `and`, `or` or `xor`. With `setsSCC`, the result is that.
 Value buildMaskLogic(Selector &selector, InstOp op, bool setsSCC);
 

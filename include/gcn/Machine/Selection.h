@@ -67,6 +67,8 @@ struct SelectionFacts {
   bool needsOffsetRegister;
   /// Whether one instruction makes a 64-bit address relative to itself.
   bool hasWideLiterals;
+  /// Whether a load into half a register leaves the other half alone.
+  bool keepsOtherHalf;
   /// The bits of a buffer intrinsic's last operand that are cache policy, and
   /// the one that asks for swizzling.
   unsigned cachePolicyBits, swizzleBit;
