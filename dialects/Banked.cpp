@@ -67,3 +67,13 @@ void gcn::eraseDeadCode(Operation *func) {
       if (op.getNumResults() && isOpTriviallyDead(&op))
         op.erase();
 }
+
+Operation *gcn::findFirstTerminator(Block &block) {
+  Operation *first = &block.back();
+  while (auto branch = dyn_cast_if_present<InstOp>(first->getPrevNode())) {
+    if (!branch.getDesc().isTerminator())
+      break;
+    first = branch;
+  }
+  return first;
+}

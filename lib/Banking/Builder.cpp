@@ -87,11 +87,25 @@ Reg Builder::pure(unsigned opcode, Bank bank, Shape shape,
   }
   mlir::OpBuilder::InsertionGuard guard(ops);
   if (const BasicBlock *place = findHighestPlace(inputs); place != current)
-    ops.setInsertionPoint(&getBlock(place)->back());
+    ops.setInsertionPoint(findFirstTerminator(*getBlock(place)));
   InstOp inst = emit(opcode, type, inputs);
   inst.getProperties().flags = flags;
   known = inst;
   return inst->getResult(0);
+}
+
+Reg Builder::pack(const Twine &called, ArrayRef<Input> inputs) {
+  mlir::Block *home = Reg(inputs[0].value).getParentBlock();
+  const BasicBlock *source = sources.lookup(home), *user = current;
+  mlir::OpBuilder::InsertionGuard guard(ops);
+  if (source != user && home == Reg(inputs[1].value).getParentBlock() &&
+      loops.getLoopFor(source) == loops.getLoopFor(user)) {
+    current = source;
+    ops.setInsertionPoint(findFirstTerminator(*home));
+  }
+  Reg packed = intrinsic(called, s32, inputs);
+  current = user;
+  return packed;
 }
 
 Input Builder::name(const Twine &intrinsic) {

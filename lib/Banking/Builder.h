@@ -170,6 +170,8 @@ private:
   Reg mulWide(Reg a, Reg b);
   Reg gatherWord(llvm::ArrayRef<Byte> bytes);
   Reg gatherScalarWord(llvm::ArrayRef<Byte> bytes);
+  /// Two registers into one, in the block of both, so that only one lives on.
+  Reg pack(const llvm::Twine &intrinsic, llvm::ArrayRef<Input> inputs);
   Reg packConversions(llvm::ArrayRef<Byte> bytes);
   const llvm::BasicBlock *findHighestPlace(llvm::ArrayRef<Input> inputs) const;
 

@@ -156,15 +156,15 @@ Reg Builder::packConversions(ArrayRef<Byte> bytes) {
                   *high = skipCasts(bytes[2].reg).getDefiningOp();
   constexpr StringLiteral toBFloats = "gcn.cvt.pk.bf16.f32";
   if (getIntrinsic(low) == toBFloats && getIntrinsic(high) == toBFloats)
-    return intrinsic(toBFloats, s32, {low->getOperand(0), high->getOperand(0)});
+    return pack(toBFloats, {low->getOperand(0), high->getOperand(0)});
   auto makesHalf = [](mlir::Operation *op) {
     return InstOp::match(op, opcode::G_FPTRUNC) &&
            getWidth(op->getResult(0)) == 16;
   };
   if (makesHalf(low) && makesHalf(high) &&
       chip.hasOpcode(opcode::V_CVT_PK_F16_F32_e64))
-    return intrinsic("gcn.cvt.pk.f16.f32", s32,
-                     {low->getOperand(0), high->getOperand(0)});
+    return pack("gcn.cvt.pk.f16.f32",
+                {low->getOperand(0), high->getOperand(0)});
   return nullptr;
 }
 
@@ -258,9 +258,9 @@ Reg Builder::gatherWord(ArrayRef<Byte> given) {
     if (!byte.reg)
       known.Zero.setBits(8 * at, 8 * at + 8);
   }
-  return note(intrinsic("llvm.amdgcn.perm", s32,
-                        {regs.back(), regs[0], constant(selector)}),
-              known);
+  return note(
+      pack("llvm.amdgcn.perm", {regs.back(), regs[0], constant(selector)}),
+      known);
 }
 
 Reg Builder::gather(ArrayRef<Byte> bytes, Shape shape) {

@@ -11,5 +11,6 @@ gcn_add_library(GCNSelect
   Moves.cpp
   Registers.cpp
   Select.cpp
+  Sink.cpp
   Wave.cpp
   LINK GCNDialect)

@@ -88,16 +88,6 @@ static void passThrough(Selector &selector, Operation *op) {
     result.setType(selector.getType(result));
 }
 
-Operation *select::findFirstTerminator(Block &block) {
-  Operation *first = &block.back();
-  while (auto branch = dyn_cast_if_present<InstOp>(first->getPrevNode())) {
-    if (!branch.getDesc().isTerminator())
-      break;
-    first = branch;
-  }
-  return first;
-}
-
 /// Moves for the block arguments go before the branches.
 static void convertEdges(Selector &selector, GotoOp edges) {
   selector.startAt(findFirstTerminator(*edges->getBlock()));
@@ -165,6 +155,9 @@ LogicalResult gcn::selectInstructions(FuncOp func, Refusal &refusal) {
   std::optional<CFGLoopInfo> loops;
   if (!body.hasOneBlock())
     loops.emplace(dominance.getDomTree(&body));
+  for (Block *block : llvm::post_order(&body.front()))
+    if (loops)
+      sinkIntoUsers(*block, *loops);
   Selector selector(func, loops ? &*loops : nullptr);
   for (Block *block : llvm::post_order(&body.front()))
     if (failed(convertBlock(selector, *block, refusal)))

@@ -189,8 +189,7 @@ inline bool isInVGPR(const Source &source) {
   return source.value && getBank(source.value) == Bank::VGPR &&
          resolve(source).value;
 }
-/// Where a block's branches start.
-mlir::Operation *findFirstTerminator(mlir::Block &block);
+
 /// "F16", "F32" or "F64".
 llvm::StringRef getFloatSuffix(Value value);
 /// The inputs of a `g_intrinsic` after its name.
@@ -225,6 +224,9 @@ LogicalResult convertPackedInteger(Selector &selector, InstOp op);
 LogicalResult loadIntoHalf(Selector &selector, InstOp pack);
 /// A boolean `and`, `or` or `xor`. With `setsSCC`, the result is that.
 Value buildMaskLogic(Selector &selector, InstOp op, bool setsSCC);
+
+/// Moves what only one later block needs there.
+void sinkIntoUsers(mlir::Block &block, const mlir::CFGLoopInfo &loops);
 
 /// Joins neighbouring loads and stores of a block, before it is converted.
 void mergeAccesses(Selector &selector, mlir::Block &block);

@@ -71,6 +71,9 @@ RefAttr getPredicateAttr(mlir::MLIRContext *context,
 /// Of a `g_icmp` or `g_fcmp`.
 std::optional<llvm::CmpInst::Predicate> getPredicate(InstOp compare);
 
+/// Where a finished block's branches start.
+mlir::Operation *findFirstTerminator(mlir::Block &block);
+
 /// Erases the ops of a function that only compute what nothing uses.
 void eraseDeadCode(mlir::Operation *func);
 
