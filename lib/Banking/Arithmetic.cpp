@@ -77,6 +77,14 @@ static unsigned getGenericOpcode(unsigned opcode) {
 }
 
 void Translator::translateInteger(const Instruction &op) {
+  // LLVM makes a loop of any other wide division.
+  auto isShift = [&](const Value *divisor) {
+    auto *fixed = dyn_cast<ConstantInt>(divisor);
+    bool isSigned = op.getOpcode() == Instruction::SDiv ||
+                    op.getOpcode() == Instruction::SRem;
+    return fixed && (isSigned ? fixed->getValue().abs() : fixed->getValue())
+                        .isPowerOf2();
+  };
   if (op.isIntDivRem())
     return mapIntegers(
         op, 2,
@@ -86,7 +94,7 @@ void Translator::translateInteger(const Instruction &op) {
               kind == Instruction::SDiv || kind == Instruction::SRem,
               kind == Instruction::URem || kind == Instruction::SRem);
         },
-        64);
+        isShift(op.getOperand(1)) ? maxIntegerBits : 64);
   unsigned opcode = getGenericOpcode(op.getOpcode()),
            bits = op.getType()->getScalarSizeInBits();
   uint32_t flags = getFlags(op);
@@ -234,7 +242,8 @@ void Translator::translateCast(const CastInst &op) {
   if (isa<FPExtInst, FPTruncInst>(op))
     return mapFloats(op, 1, [](ArrayRef<Reg> in) { return in[0]; });
   if (source->isFloatingPointTy() || target->isFloatingPointTy()) {
-    if (checkWidth(source, 64) && checkWidth(target, 64))
+    if (checkWidth(source, maxIntegerBits) &&
+        checkWidth(target, maxIntegerBits))
       mapElements(op, 1, [&](Operands in, Bytes &out) {
         if (source->isFloatingPointTy())
           return integers.write(

@@ -71,14 +71,8 @@ FuncOp Banker::translate(Function &kernel, mlir::Location loc,
   const Chip &chip = cantFail(Chip::get(machine.getTargetCPU(), features));
   if (StringRef reason = findObstacle(kernel, chip); !reason.empty())
     return refusal = {loc, kernel.getName().str(), reason.str()}, nullptr;
-  if (auto [call, reason] = Preparer::findObstacle(kernel); call)
-    return refusal =
-               {loc,
-                call->getCalledFunction()
-                    ? ("call @" + call->getCalledFunction()->getName()).str()
-                    : "call",
-                reason.str()},
-           nullptr;
+  if (auto [op, reason] = Preparer::findObstacle(kernel); op)
+    return refusal = {loc, getNameInMessages(*op), reason.str()}, nullptr;
 
   // A 16-bit value has a whole register to itself.
   if (chip.hasFeature("real-true16"))

@@ -168,7 +168,7 @@ private:
   Reg binary(unsigned opcode, Reg a, Reg b, const llvm::KnownBits &known,
              uint32_t flags = 0, unsigned signBits = 1);
   Reg mulWide(Reg a, Reg b);
-  Reg gatherWord(llvm::ArrayRef<Byte> bytes);
+  Reg gatherWord(llvm::ArrayRef<Byte> bytes, bool seesThroughShifts = true);
   Reg gatherScalarWord(llvm::ArrayRef<Byte> bytes);
   /// Two registers into one, in the block of both, so that only one lives on.
   Reg pack(const llvm::Twine &intrinsic, llvm::ArrayRef<Input> inputs);

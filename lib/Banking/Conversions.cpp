@@ -11,6 +11,22 @@ Reg Integers::toFloat(Int a, bool isSigned, Shape format, bool isIntermediate) {
   // What an f32 cannot hold exactly is beyond the range of f16.
   if (format == s16)
     return build.convert(toFloat(a, isSigned, s32), s16);
+  if (a.high) {
+    // The top 64 significant bits, with the lowest set if any were dropped.
+    Int magnitude = isSigned ? abs(resize(a, 128, true)) : resize(a, 128);
+    Reg zeros = build.word(countZeros({magnitude.high, nullptr, 64},
+                                      /*isLeading=*/true, /*mayBeZero=*/true)
+                               .low,
+                           0);
+    Int top = shift(G_SHL, magnitude, {zeros, nullptr, 32});
+    Reg dropped = build.widen(
+        build.select(build.compare(CmpInst::ICMP_NE, top.low, 0), 1, 0), false);
+    Reg result = toFloat({build.bitOr(top.high, dropped), nullptr, 64}, false,
+                         format, isIntermediate);
+    result = build.ldexp(result, build.sub(build.constant(64), zeros));
+    return isSigned ? build.select(isNegative(a), build.fneg(result), result)
+                    : result;
+  }
   Reg value = extend(a, isSigned).low;
   auto fromWord = [&](Reg word, bool hasSign, Shape shape) {
     return build.pure(hasSign ? G_SITOFP : G_UITOFP, Bank::VGPR, shape, {word});
@@ -50,6 +66,17 @@ Int Integers::fromFloat(Reg a, unsigned bits, bool isSigned) {
         {toWord(getShape(a) == s16 ? build.convert(a, s32) : a, isSigned),
          nullptr, 32},
         bits, isSigned);
+  if (bits > 64) {
+    Reg whole =
+        build.floatOp(G_INTRINSIC_TRUNC, build.fabs(build.convert(a, s64)));
+    Reg high = build.floatOp(G_FFLOOR, build.fmul(whole, 0x1p-64));
+    Reg low = build.fma(high, build.number(-0x1p64, s64), whole);
+    Int magnitude{fromFloat(low, 64, false).low, fromFloat(high, 64, false).low,
+                  bits};
+    return isSigned ? select(build.fcompare(CmpInst::FCMP_OLT, a, 0.0),
+                             sub(constant(0, bits), magnitude), magnitude)
+                    : magnitude;
+  }
   // The low word of a negative number needs more bits than an f32 has.
   Reg whole =
       build.floatOp(G_INTRINSIC_TRUNC, isSigned ? build.convert(a, s64) : a);

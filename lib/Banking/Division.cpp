@@ -110,6 +110,16 @@ std::pair<Reg, Reg> Integers::divideUnsigned(Reg a, Reg b) {
 }
 
 Int Integers::divide(Int left, Int right, bool isSigned, bool wantsRemainder) {
+  if (left.high) {
+    Int factor = isSigned ? abs(right) : right;
+    Int whole =
+        shift(G_LSHR, isSigned ? abs(left) : left,
+              countZeros(factor, /*isLeading=*/false, /*mayBeZero=*/false));
+    if (isSigned)
+      whole = select(build.bitXor(isNegative(left), isNegative(right)),
+                     sub(constant(0, left.bits), whole), whole);
+    return wantsRemainder ? sub(left, mul(whole, right)) : whole;
+  }
   Reg a = extend(left, isSigned).low, b = extend(right, isSigned).low;
   unsigned width = getWidth(a);
   isSigned &=

@@ -75,7 +75,7 @@ static Reg roundBy(Translator &t, Intrinsic::ID id, Reg a) {
 static void translateToInteger(Translator &t, const CallInst &call) {
   Intrinsic::ID id = call.getIntrinsicID();
   unsigned bits = call.getType()->getScalarSizeInBits();
-  if (!t.checkWidth(call.getType(), 64))
+  if (!t.checkWidth(call.getType(), maxIntegerBits))
     return;
   t.mapElements(call, 1, [&](Translator::Operands in, Bytes &out) {
     Reg a = t.readFloat(in[0], getElementType(call));
@@ -179,6 +179,31 @@ static void translateClass(Translator &t, const CallInst &call) {
   });
 }
 
+/// In order, which is one of the orders that `reassoc` allows.
+static void translateReduction(Translator &t, const CallInst &call) {
+  using namespace Intrinsic;
+  ID id = call.getIntrinsicID();
+  Type *type = call.getType();
+  unsigned size = t.getSize(type);
+  Bytes all, result;
+  for (const Value *argument : call.args())
+    append_range(all, t.get(argument));
+  result.assign(ArrayRef(all).take_front(size));
+  for (unsigned at = size; at < all.size(); at += size) {
+    Reg a = t.readFloat(std::exchange(result, {}), type),
+        b = t.readFloat(ArrayRef(all).slice(at, size), type);
+    bool isMaximum = id == vector_reduce_fmax || id == vector_reduce_fmaximum;
+    t.writeFloat(
+        id == vector_reduce_fadd   ? t.build.fadd(a, b)
+        : id == vector_reduce_fmul ? t.build.fmul(a, b)
+        : id == vector_reduce_fmax || id == vector_reduce_fmin
+            ? t.maths.chooseNumber(isMaximum, a, b, t.getAccuracy(call))
+            : t.maths.chooseOrNaN(isMaximum, a, b, t.getAccuracy(call)),
+        type, result);
+  }
+  t.define(call, result);
+}
+
 /// The hardware's own functions, which go by the shape of their operands.
 static void translateHardware(Translator &t, const CallInst &call) {
   if (getElementType(call)->isBFloatTy() ||
@@ -221,13 +246,18 @@ void banking::addFloatExpansions(std::vector<Expansion> &expansions) {
         }},
        {{id::lrint, id::llrint, id::lround, id::llround, id::fptosi_sat,
          id::fptoui_sat},
-        "up to 64 bits",
+        "up to 128 bits",
         translateToInteger},
        {{id::exp, id::exp2, id::exp10, id::log, id::log2, id::log10, id::pow,
          id::sin, id::cos},
         "from the hardware's approximations; not for f64",
         translateTranscendental},
        {{id::ldexp, id::powi}, "exponents up to 32 bits", translateScale},
+       {{id::vector_reduce_fadd, id::vector_reduce_fmul, id::vector_reduce_fmin,
+         id::vector_reduce_fmax, id::vector_reduce_fminimum,
+         id::vector_reduce_fmaximum},
+        "element by element",
+        translateReduction},
        {{id::frexp}, "exact", translateFrexp},
        {{id::is_fpclass}, "exact", translateClass},
        {{id::amdgcn_rcp, id::amdgcn_rsq, id::amdgcn_sqrt, id::amdgcn_exp2,

@@ -2,6 +2,7 @@
 
 #include "Translator.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace gcn;
 using namespace gcn::banking;
@@ -89,6 +90,48 @@ static void translateFunnelShift(Translator &t, const CallInst &call) {
       isPowerOf2_32(bits) ? maxIntegerBits : 64);
 }
 
+static Int reduce(Integers &integers, Intrinsic::ID id, Int a, Int b) {
+  switch (id) {
+  case Intrinsic::vector_reduce_add:
+    return integers.add(a, b);
+  case Intrinsic::vector_reduce_mul:
+    return integers.mul(a, b);
+  case Intrinsic::vector_reduce_and:
+    return integers.logic(G_AND, a, b);
+  case Intrinsic::vector_reduce_or:
+    return integers.logic(G_OR, a, b);
+  case Intrinsic::vector_reduce_xor:
+    return integers.logic(G_XOR, a, b);
+  default:
+    return integers.choose(
+        MinMaxIntrinsic::getPredicate(getMinMaxReductionIntrinsicOp(id)), a, b);
+  }
+}
+
+static void translateReduction(Translator &t, const CallInst &call) {
+  if (!t.checkWidth(call.getType(), maxIntegerBits))
+    return;
+  Intrinsic::ID id = call.getIntrinsicID();
+  unsigned bits = call.getType()->getIntegerBitWidth(),
+           size = t.getSize(call.getType());
+  ArrayRef<Byte> all = t.get(call.getArgOperand(0));
+  Bytes result(all.take_front(size));
+  for (unsigned at = size; at < all.size(); at += size) {
+    Bytes sofar = std::exchange(result, {});
+    if (bits == 1 && (id == Intrinsic::vector_reduce_and ||
+                      id == Intrinsic::vector_reduce_or)) {
+      result.push_back({t.build.logic(
+          id == Intrinsic::vector_reduce_and ? G_AND : G_OR,
+          t.build.gather(sofar, s1), t.build.gather(all[at], s1))});
+      continue;
+    }
+    Int a = t.integers.read(sofar, bits),
+        b = t.integers.read(all.slice(at, size), bits);
+    t.integers.write(reduce(t.integers, id, a, b), result);
+  }
+  t.define(call, result);
+}
+
 void banking::addIntegerExpansions(std::vector<Expansion> &expansions) {
   using namespace Intrinsic;
   expansions.insert(
@@ -106,6 +149,11 @@ void banking::addIntegerExpansions(std::vector<Expansion> &expansions) {
         "up to 128 bits",
         translateBits},
        {{fshl, fshr}, "up to 64 bits, and 128", translateFunnelShift},
+       {{vector_reduce_add, vector_reduce_mul, vector_reduce_and,
+         vector_reduce_or, vector_reduce_xor, vector_reduce_smin,
+         vector_reduce_smax, vector_reduce_umin, vector_reduce_umax},
+        "element by element",
+        translateReduction},
        {{bswap},
         "a rearrangement of bytes",
         [](Translator &t, const CallInst &call) {

@@ -54,6 +54,8 @@ Reg Builder::add(Reg a, Arg other, uint32_t flags) {
   (void)left.getMaxValue().uadd_ov(right.getMaxValue(), mayWrap);
   if (!mayWrap)
     flags |= NoUnsignedWrap;
+  if (getSignBits(a) > 1 && getSignBits(b) > 1)
+    flags |= NoSignedWrap;
   if (fitsWord(sum))
     return widen(note(add(word(a, 0), word(b, 0), flags & NoUnsignedWrap),
                       sum.trunc(32)),

@@ -49,7 +49,7 @@ public:
   Int choose(Predicate predicate, Int a, Int b);
   Int abs(Int a);
 
-  // Division.cpp, for at most 64 bits.
+  // Division.cpp. Past 64 bits, the divisor is a constant power of two.
   Int divide(Int a, Int b, bool isSigned, bool wantsRemainder);
 
   // BitCounts.cpp.
@@ -63,7 +63,7 @@ public:
                                    bool isSigned);
   Int saturating(unsigned opcode, Int a, Int b, bool isSigned);
 
-  // Conversions.cpp, for at most 64 bits.
+  // Conversions.cpp.
   /// With `isIntermediate`, the result is exact, or else rounded to odd.
   Reg toFloat(Int a, bool isSigned, Shape format, bool isIntermediate = false);
   Int fromFloat(Reg a, unsigned bits, bool isSigned);

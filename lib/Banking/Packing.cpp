@@ -184,7 +184,7 @@ Reg Builder::gatherScalarWord(ArrayRef<Byte> bytes) {
                    Bank::SGPR);
 }
 
-Reg Builder::gatherWord(ArrayRef<Byte> given) {
+Reg Builder::gatherWord(ArrayRef<Byte> given, bool seesThroughShifts) {
   // The constant bytes count as one more source.
   SmallVector<Byte, 4> bytes(given.size());
   uint32_t fixed = 0, fixedMask = 0;
@@ -199,7 +199,8 @@ Reg Builder::gatherWord(ArrayRef<Byte> given) {
     } else if (!isUndef(source)) {
       bytes[at] = {source, byte.index % 4};
       if (InstOp shifted = getDefinition(source, opcode::G_LSHR);
-          shifted && getShape(source) == s32)
+          shifted && seesThroughShifts &&
+          getShape(shifted->getResult(0)) == s32)
         if (uint64_t count = getConstant(shifted->getOperand(1)).value_or(1);
             count % 8 == 0 && count / 8 + bytes[at].index < 4)
           bytes[at] = {source = shifted->getOperand(0),
@@ -245,7 +246,7 @@ Reg Builder::gatherWord(ArrayRef<Byte> given) {
       else
         appendBytes(halves, gatherWord(half), half.size());
     }
-    return gatherWord(halves);
+    return gatherWord(halves, /*seesThroughShifts=*/false);
   }
   // A selector byte counts through the second source and then the first.
   constexpr uint32_t zeroByte = 12;

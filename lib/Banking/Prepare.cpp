@@ -6,6 +6,7 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/CodeGen/LibcallLoweringInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -54,13 +55,15 @@ static const CallBase *getRealCall(const Instruction &instruction) {
 
 /// Counts the instructions that inlining would leave; 0 marks a function that
 /// is still being counted.
-static std::pair<const CallBase *, StringRef>
+static std::pair<const Instruction *, StringRef>
 measure(const Function &function, DenseMap<const Function *, uint64_t> &sizes) {
   constexpr uint64_t mostInlined = 1 << 20;
   sizes[&function] = 0;
   uint64_t own = 0, inlined = 0;
   for (const Instruction &instruction : instructions(function)) {
     ++own;
+    if (isa<IndirectBrInst>(instruction))
+      return {&instruction, "its targets are not known"};
     const CallBase *call = getRealCall(instruction);
     if (!call)
       continue;
@@ -84,7 +87,7 @@ measure(const Function &function, DenseMap<const Function *, uint64_t> &sizes) {
   return {};
 }
 
-std::pair<const CallBase *, StringRef>
+std::pair<const Instruction *, StringRef>
 Preparer::findObstacle(const Function &kernel) {
   DenseMap<const Function *, uint64_t> sizes;
   return measure(kernel, sizes);
@@ -128,14 +131,20 @@ static bool isFlatPointer(const Value *value) {
 }
 
 static bool needsLongAlgorithm(const Instruction &instruction) {
-  bool converts =
-      isa<FPToSIInst, FPToUIInst, SIToFPInst, UIToFPInst>(instruction);
   return instruction.getOpcode() == Instruction::FRem ||
-         ((converts || instruction.isIntDivRem()) &&
-          std::max(
-              instruction.getType()->getScalarSizeInBits(),
-              instruction.getOperand(0)->getType()->getScalarSizeInBits()) >
-              64);
+         (instruction.isIntDivRem() &&
+          instruction.getType()->getScalarSizeInBits() > 64);
+}
+
+/// LLVM has no algorithm for bf16. A remainder is exact in any format.
+static void widenRemainder(Instruction &remainder) {
+  IRBuilder<> builder(&remainder);
+  Type *wide = remainder.getType()->getWithNewType(builder.getFloatTy());
+  Value *a = builder.CreateFPExt(remainder.getOperand(0), wide),
+        *b = builder.CreateFPExt(remainder.getOperand(1), wide);
+  remainder.replaceAllUsesWith(builder.CreateFPTrunc(
+      builder.CreateFRemFMF(a, b, &remainder), remainder.getType()));
+  remainder.eraseFromParent();
 }
 
 void Preparer::expandInstructions(Function &kernel) {
@@ -144,27 +153,24 @@ void Preparer::expandInstructions(Function &kernel) {
     Variables,
     Constants,
     Masked,
-    Reductions,
     Spaces,
     Arrays,
     Atomics,
     Long,
-    Switches,
     NumSteps
   };
   static constexpr StringLiteral passes[NumSteps] = {
       "sroa",
       "lower-constant-intrinsics",
       "scalarize-masked-mem-intrin",
-      "expand-reductions",
+
       "infer-address-spaces",
       "amdgpu-promote-alloca-to-vector",
       "atomic-expand",
-      "expand-ir-insts<O3>",
-      "lower-switch"};
+      "expand-ir-insts<O3>"};
   std::bitset<NumSteps> needed;
   SmallVector<MemIntrinsic *> transfers;
-  for (Instruction &instruction : instructions(kernel)) {
+  for (Instruction &instruction : make_early_inc_range(instructions(kernel))) {
     if (isa<AllocaInst>(instruction))
       needed.set(Variables).set(Arrays);
     if (instruction.mayReadOrWriteMemory() &&
@@ -176,16 +182,17 @@ void Preparer::expandInstructions(Function &kernel) {
       needed.set(Atomics);
     if (needsLongAlgorithm(instruction))
       needed.set(Long);
-    if (isa<SwitchInst>(instruction))
-      needed.set(Switches);
+
     auto *call = dyn_cast<IntrinsicInst>(&instruction);
+    if (instruction.getOpcode() == Instruction::FRem &&
+        instruction.getType()->getScalarType()->isBFloatTy())
+      widenRemainder(instruction);
     if (!call || call->getCalledFunction()->isTargetIntrinsic())
       continue;
     StringRef name = call->getCalledFunction()->getName();
     if (name.starts_with("llvm.masked."))
       needed.set(Masked).set(Spaces);
-    if (name.starts_with("llvm.vector.reduce."))
-      needed.set(Reductions);
+
     if (name.starts_with("llvm.is.constant") ||
         name.starts_with("llvm.objectsize"))
       needed.set(Constants);
@@ -206,6 +213,11 @@ void Preparer::expandInstructions(Function &kernel) {
 }
 
 void Preparer::shapeControlFlow(Function &kernel) {
+  // The structurizer takes every terminator for a branch.
+  if (any_of(kernel, [](const BasicBlock &block) {
+        return isa<SwitchInst>(block.getTerminator());
+      }))
+    apply("lower-switch", kernel);
   if (removeUnreachableBlocks(kernel))
     forget(kernel);
   auto diverges = [&](const BasicBlock &block) {

@@ -26,8 +26,9 @@ public:
   explicit Preparer(llvm::TargetMachine &machine);
   ~Preparer();
 
-  /// The call that cannot be inlined, if any, and why.
-  static std::pair<const llvm::CallBase *, llvm::StringRef>
+  /// A call that cannot be inlined or a branch that cannot be structured, and
+  /// why.
+  static std::pair<const llvm::Instruction *, llvm::StringRef>
   findObstacle(const llvm::Function &kernel);
 
   /// Afterwards the kernel has no calls and no switches, and each loop has a

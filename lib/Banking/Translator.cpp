@@ -41,15 +41,19 @@ Translator::Translator(const Function &kernel, FuncOp func,
       refusal(refusal), fusesFloatOps(module.machine.Options.AllowFPOpFusion ==
                                       FPOpFusion::Fast) {}
 
+std::string banking::getNameInMessages(const Instruction &op) {
+  auto *call = dyn_cast<CallBase>(&op);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  return callee ? ((callee->isIntrinsic() ? "" : "call @") + callee->getName())
+                      .str()
+                : op.getOpcodeName();
+}
+
 void Translator::refuse(const Twine &reason) {
-  if (refusal)
-    return;
-  auto *call = dyn_cast_if_present<CallInst>(current);
-  StringRef what = call && call->getCalledFunction()
-                       ? call->getCalledFunction()->getName()
-                   : current ? current->getOpcodeName()
-                             : kernel.getName();
-  refusal = {build.loc, what.str(), reason.str()};
+  if (!refusal)
+    refusal = {build.loc,
+               current ? getNameInMessages(*current) : kernel.getName().str(),
+               reason.str()};
 }
 
 static std::string print(Type *type) {

@@ -34,6 +34,8 @@ struct ModuleFacts {
 /// The entries that a value of the type takes.
 unsigned getNumBytes(llvm::Type *type, const llvm::DataLayout &layout);
 unsigned getNumElements(llvm::Type *type);
+/// The opcode, or what a call calls.
+std::string getNameInMessages(const llvm::Instruction &op);
 
 class Translator {
 public:

@@ -9,6 +9,7 @@ gcn_add_library(GCNSelect
   Memory.cpp
   Merge.cpp
   Moves.cpp
+  Products.cpp
   Registers.cpp
   Select.cpp
   Sink.cpp

@@ -52,8 +52,7 @@ static Value buildCarryChain(Selector &s, bool adds, Value a, Value b,
                      {first->getResult(0), second});
 }
 
-/// Whether the op multiplies two words to a pair, and if they have signs.
-static std::optional<bool> isWideProduct(InstOp op) {
+std::optional<bool> select::isWideProduct(InstOp op) {
   StringRef name = getIntrinsic(op);
   if (name == "gcn.mul.u64.u32" || name == "gcn.mul.i64.i32")
     return name == "gcn.mul.i64.i32";

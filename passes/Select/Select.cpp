@@ -119,6 +119,7 @@ static LogicalResult convertGeneric(Selector &selector, InstOp op,
 
 static LogicalResult convertBlock(Selector &selector, Block &block,
                                   Refusal &refusal) {
+  shareProducts(selector, block);
   mergeAccesses(selector, block);
   for (Operation *op = &block.back(); op;) {
     auto inst = dyn_cast<InstOp>(op);

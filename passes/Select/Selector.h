@@ -194,6 +194,8 @@ inline bool isInVGPR(const Source &source) {
 llvm::StringRef getFloatSuffix(Value value);
 /// The inputs of a `g_intrinsic` after its name.
 llvm::ArrayRef<Operand> getArguments(InstOp intrinsic);
+/// Whether the op multiplies two words to a pair, and if they have signs.
+std::optional<bool> isWideProduct(InstOp op);
 /// An address as a register and the constant that an instruction can add.
 std::pair<Value, int64_t> splitOffset(const Selector &selector, Value address,
                                       AddressKind kind);
@@ -227,6 +229,9 @@ Value buildMaskLogic(Selector &selector, InstOp op, bool setsSCC);
 
 /// Moves what only one later block needs there.
 void sinkIntoUsers(mlir::Block &block, const mlir::CFGLoopInfo &loops);
+
+/// Has one multiply give both halves of a product.
+void shareProducts(Selector &selector, mlir::Block &block);
 
 /// Joins neighbouring loads and stores of a block, before it is converted.
 void mergeAccesses(Selector &selector, mlir::Block &block);

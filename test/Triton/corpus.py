@@ -2,6 +2,8 @@
 
 # RUN: env TRITON_CACHE_DIR=cache %installed %triton-python %s gfx942 gfx1100
 
+import argparse
+import importlib
 import subprocess
 import sys
 import zlib
@@ -13,9 +15,15 @@ from triton.backends.amd.compiler import HIPBackend
 
 sys.path.append(str(Path(__file__).with_name("Inputs")))
 import harness  # noqa: E402
-import kernels  # noqa: E402
 
-mlir_gcn.triton.enable()
+parser = argparse.ArgumentParser()
+parser.add_argument("chips", nargs="+")
+parser.add_argument("--kernels", default="kernels")
+parser.add_argument("--native", action="store_true")
+args = parser.parse_args()
+kernels = importlib.import_module(args.kernels)
+
+mlir_gcn.triton.enable(**({"isel": "native", "regalloc": "native"} if args.native else {}))
 # So that no object can come from Triton's own code generator.
 del HIPBackend.make_amdgcn, HIPBackend.make_hsaco
 
@@ -24,7 +32,7 @@ for name, make in vars(kernels).items():
     if not name.startswith("case_"):
         continue
     launch = make(np.random.default_rng(zlib.crc32(name.encode())))
-    for chip in sorted(set(sys.argv[1:]) - set(launch.skip)):
+    for chip in sorted(set(args.chips) - set(launch.skip)):
         compiled, signature = harness.compile_launch(launch, chip)
         path = harness.write_launch(launch, compiled, signature, Path())
         run = subprocess.run(["gcn-run", "-", path], input=compiled.asm["hsaco"])
