@@ -2,9 +2,11 @@
 
 #include "Corrections.h"
 #include "gcn/Machine/Instructions.h"
+#include "gcn/Machine/Registers.h"
 
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
@@ -26,4 +28,28 @@ void BarrierPadding::insert(MachineFunction &function) {
 void BarrierPadding::remove() {
   while (!padding.empty())
     padding.pop_back_val()->eraseFromBundle();
+}
+
+void gcn::copyTiedScalars(MachineFunction &function) {
+  MachineRegisterInfo &registers = function.getRegInfo();
+  const MCInstrDesc &copy =
+      function.getSubtarget().getInstrInfo()->get(TargetOpcode::COPY);
+  auto isVector = [&](Register reg) {
+    return RegClass(registers.getRegClass(reg)->getID()).isVector();
+  };
+  for (MachineBasicBlock &block : function)
+    for (MachineInstr &instr : block) {
+      if (!instr.isConvertibleTo3Addr() || !instr.getOperand(0).isTied())
+        continue;
+      Register result = instr.getOperand(0).getReg();
+      MachineOperand &addend = instr.getOperand(instr.findTiedOperandIdx(0));
+      if (!result.isVirtual() || !addend.getReg().isVirtual() ||
+          !isVector(result) || isVector(addend.getReg()))
+        continue;
+      Register own = registers.cloneVirtualRegister(result);
+      BuildMI(block, instr, instr.getDebugLoc(), copy, own)
+          .addReg(addend.getReg(), {}, addend.getSubReg());
+      addend.setReg(own);
+      addend.setSubReg(0);
+    }
 }

@@ -28,6 +28,10 @@ private:
   llvm::SmallVector<llvm::MachineInstr *> padding;
 };
 
+/// When `si-fix-sgpr-copies` makes a scalar multiply-add a vector one, it may
+/// leave the addend, which is tied to the result, in an SGPR. This copies it.
+void copyTiedScalars(llvm::MachineFunction &function);
+
 } // namespace gcn
 
 #endif // GCN_LIB_BRIDGE_CORRECTIONS_H

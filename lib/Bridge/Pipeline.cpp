@@ -237,6 +237,8 @@ void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
   manager.add(pass);
   if (needsPadding)
     addOnCode([this](MachineFunction &) { padding.remove(); });
+  if (name == "si-fix-sgpr-copies")
+    addOnCode(copyTiedScalars);
 }
 
 void Pipeline::Passes::add(Pass *pass) {
