@@ -90,8 +90,13 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
       return failure();
     if (target < peak) {
       pool.isThorough = false;
-      if (target < 0 || failed(spill(spilled.emplace(outcome.program), file,
-                                     target, peak - target, exiled)))
+      auto spillTo = [&](int load) {
+        return load >= 0 &&
+               succeeded(spill(spilled.emplace(outcome.program), file, load,
+                               std::max(peak - load, 0), exiled));
+      };
+      // The last resort keeps no value in a register between its uses.
+      if (exiled.all() || (!spillTo(target) && (exiled.set(), !spillTo(room))))
         return fail("this does not fit into " + Twine(limit) + " " +
                     fileNames[file] + ", even with spills");
       if (options.forbidsSpills &&

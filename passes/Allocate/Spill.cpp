@@ -101,6 +101,8 @@ private:
   Liveness liveness;
   File file;
   unsigned limit, step;
+  /// How far off an exile's next use may be for it to stay.
+  unsigned patience = exiled.all() ? 1 : soon;
   std::vector<VariableState> variables;
   std::vector<UnitState> units;
   /// To the next use of each variable that is live into a block.
@@ -423,11 +425,12 @@ bool Spiller::visit(Node &node, unsigned position) {
 
 void Spiller::evictExiles(const Node &node, unsigned position) {
   for (const Access &access : node.accesses) {
-    if (!exiled[access.variable] || !mayLeave(access.variable))
+    if (!isCounted(access.variable) || !exiled[access.variable] ||
+        !mayLeave(access.variable))
       continue;
     UnitMask idle = 0;
     forEachUnit(variables[access.variable].resident, [&](unsigned at) {
-      if (getUnit(access.variable, at).nextUse > position + soon)
+      if (getUnit(access.variable, at).nextUse > position + patience)
         idle |= UnitMask{1} << at;
     });
     evict(access.variable, idle);

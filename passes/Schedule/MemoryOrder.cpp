@@ -43,29 +43,39 @@ static void describeAddress(const Program &program, const Node &node,
   if (!offset || node.form->memory.size() != 1 ||
       node.form->operands.size() != getDesc(node.opcode).getNumOperands())
     return;
+  // Loads and stores list these in different orders.
+  constexpr OperandName parts[] = {OperandName::addr,    OperandName::vaddr,
+                                   OperandName::saddr,   OperandName::srsrc,
+                                   OperandName::soffset, OperandName::sbase,
+                                   OperandName::cpol,    OperandName::swz};
+  use.address.reserve(2 * std::size(parts) + 2);
+  use.address.resize(2 * std::size(parts));
   const Access *access = node.accesses.begin();
   for (auto [position, operand] : llvm::enumerate(node.form->operands)) {
     bool isValue = operand.getKind() <= Operand::Use;
-    OperandName name = getOperandName(node.opcode, position);
-    if (llvm::is_contained({OperandName::addr, OperandName::vaddr,
-                            OperandName::saddr, OperandName::srsrc,
-                            OperandName::soffset, OperandName::sbase,
-                            OperandName::cpol, OperandName::swz},
-                           name)) {
+    size_t part =
+        llvm::find(parts, getOperandName(node.opcode, position)) - parts;
+    if (part < std::size(parts)) {
       if (isValue ? program.variables[access->variable].isPhysical
                   : operand.getKind() == Operand::Attribute)
         return;
-      use.address.push_back(int(name) << 16 | operand.getKind() << 8 |
-                            (isValue ? access->size : 0));
-      use.address.push_back(isValue ? program.getFirstUnit(*access)
-                                    : operand.getImmediate());
+      use.address[2 * part] =
+          1 << 16 | operand.getKind() << 8 | (isValue ? access->size : 0);
+      use.address[2 * part + 1] =
+          isValue ? program.getFirstUnit(*access) : operand.getImmediate();
     }
     access += isValue;
   }
-  // An index and an offset may be the same register.
-  use.address.push_back(getOpcodeName(node.opcode).contains("IDXEN"));
   use.offset = node.form->operands[*offset].getImmediate();
   use.size = llvm::divideCeil(only.shape.getBits(), 8);
+  // An index and an offset may be the same register.
+  use.address.push_back(getOpcodeName(node.opcode).contains("IDXEN"));
+  // With `scale_offset`, the register counts in elements of the access's size.
+  constexpr int64_t scalesOffset = 1 << 11;
+  if (std::optional<unsigned> policy =
+          findOperand(node.opcode, OperandName::cpol);
+      policy && node.form->operands[*policy].getImmediate() & scalesOffset)
+    use.address.push_back(use.size);
 }
 
 static MemoryUse describeMemoryUse(const Program &program, const Node &node) {

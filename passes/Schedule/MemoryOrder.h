@@ -11,7 +11,7 @@ struct MemoryUse {
   unsigned node = 0, spaces = 0;
   bool isStore = false, isFence = false, seesNoStore = false;
   /// Equal addresses with constant offsets can be told apart. No size: unknown.
-  llvm::SmallVector<int64_t, 4> address;
+  llvm::SmallVector<int64_t, 0> address;
   int64_t offset = 0, size = 0;
 };
 
