@@ -198,6 +198,8 @@ LogicalResult gcn::lowerKernels(Workspace &workspace,
       return failure();
     recordState(code, func, links);
     moveBody(kernel, func, inputs);
+    for (mlir::NamedAttribute demand : kernel->getDiscardableAttrs())
+      func->setDiscardableAttr(demand.getName(), demand.getValue());
     if (failed(mlir::verify(func)) || failed(checkPseudos(func)))
       return failure();
     for_each(func.getOps<InstOp>(), describeAccess);
