@@ -41,11 +41,25 @@ Int Integers::reverseBits(Int a) {
   return resize(shift(G_LSHR, read(reversed, padded), padded - a.bits), a.bits);
 }
 
+/// Modulo its own width, as a word.
+Int Integers::reduceAmount(Int amount) {
+  Int width = constant(amount.bits, 32), sum = constant(0, 32);
+  if (isPowerOf2_32(amount.bits))
+    return resize(logic(G_AND, amount, constant(amount.bits - 1, amount.bits)),
+                  32);
+  auto reduce = [&](Int word) {
+    return divide(word, width, /*isSigned=*/false, /*wantsRemainder=*/true);
+  };
+  SmallVector<Reg, 4> words = getWords(extend(amount, false));
+  for (Reg word : reverse(words))
+    sum = reduce(add(mul(sum, constant((uint64_t{1} << 32) % amount.bits, 32)),
+                     reduce({word, nullptr, 32})));
+  return sum;
+}
+
 Int Integers::funnelShift(Int high, Int low, Int by, bool isLeft) {
   unsigned bits = high.bits;
-  Int amount = isPowerOf2_32(bits)
-                   ? resize(logic(G_AND, by, constant(bits - 1, bits)), 32)
-                   : resize(divide(by, constant(bits, bits), false, true), 32);
+  Int amount = reduceAmount(by);
   std::optional<uint64_t> fixed = getConstant(amount.low);
   if (fixed == 0u)
     return isLeft ? high : low;

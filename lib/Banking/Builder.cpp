@@ -37,7 +37,7 @@ InstOp Builder::emit(unsigned opcode, ArrayRef<mlir::Type> types,
 
 const BasicBlock *Builder::findHighestPlace(ArrayRef<Input> inputs) const {
   const BasicBlock *place = current;
-  for (const Loop *loop = loops.getLoopFor(place); loop;
+  for (const Loop *loop = loops.getLoopFor(place); loop && !changesMode;
        loop = loop->getParentLoop()) {
     auto varies = [&](Input input) {
       return input.value &&
@@ -80,8 +80,9 @@ Reg Builder::pure(unsigned opcode, Bank bank, Shape shape,
         hash, input.value, input.operand.getAttribute(),
         input.operand.isImmediate() ? input.operand.getImmediate() : 0);
   mlir::Operation *&known = built[hash >> 1];
-  if (known && computes(InstOp(known), opcode, type, inputs) &&
-      isAvailable(known)) {
+  if (known &&
+      !(changesMode && bank == Bank::VGPR && opcode != opcode::G_EXTRACT) &&
+      computes(InstOp(known), opcode, type, inputs) && isAvailable(known)) {
     InstOp(known).getProperties().flags &= flags;
     return known->getResult(0);
   }
@@ -98,7 +99,8 @@ Reg Builder::pack(const Twine &called, ArrayRef<Input> inputs) {
   mlir::Block *home = Reg(inputs[0].value).getParentBlock();
   const BasicBlock *source = sources.lookup(home), *user = current;
   mlir::OpBuilder::InsertionGuard guard(ops);
-  if (source != user && home == Reg(inputs[1].value).getParentBlock() &&
+  if (source != user && !changesMode &&
+      home == Reg(inputs[1].value).getParentBlock() &&
       loops.getLoopFor(source) == loops.getLoopFor(user)) {
     current = source;
     ops.setInsertionPoint(findFirstTerminator(*home));

@@ -155,6 +155,8 @@ public:
   const SelectionFacts facts;
   mlir::Location loc;
   mlir::OpBuilder ops;
+  /// Then a float result depends on where it is computed.
+  bool changesMode = false;
 
 private:
   struct Facts {

@@ -42,8 +42,7 @@ static void translateOverflow(Translator &t, const CallInst &call) {
   auto &checked = cast<WithOverflowInst>(call);
   unsigned opcode = getOperation(checked),
            bits = checked.getLHS()->getType()->getScalarSizeInBits();
-  if (!t.checkWidth(checked.getLHS()->getType(),
-                    opcode == G_MUL ? 64 : maxIntegerBits))
+  if (!t.checkWidth(checked.getLHS()->getType(), maxIntegerBits))
     return;
   Bytes flags;
   t.mapElements(call, 2, [&](Translator::Operands in, Bytes &out) {
@@ -80,14 +79,10 @@ static void translateBits(Translator &t, const CallInst &call) {
 }
 
 static void translateFunnelShift(Translator &t, const CallInst &call) {
-  unsigned bits = call.getType()->getScalarSizeInBits();
-  t.mapIntegers(
-      call, 3,
-      [&](ArrayRef<Int> in) {
-        return t.integers.funnelShift(in[0], in[1], in[2],
-                                      call.getIntrinsicID() == Intrinsic::fshl);
-      },
-      isPowerOf2_32(bits) ? maxIntegerBits : 64);
+  t.mapIntegers(call, 3, [&](ArrayRef<Int> in) {
+    return t.integers.funnelShift(in[0], in[1], in[2],
+                                  call.getIntrinsicID() == Intrinsic::fshl);
+  });
 }
 
 static Int reduce(Integers &integers, Intrinsic::ID id, Int a, Int b) {
@@ -140,7 +135,7 @@ void banking::addIntegerExpansions(std::vector<Expansion> &expansions) {
        {{scmp, ucmp}, "up to 128 bits", translateOrder},
        {{sadd_with_overflow, uadd_with_overflow, ssub_with_overflow,
          usub_with_overflow, smul_with_overflow, umul_with_overflow},
-        "up to 128 bits; products up to 64",
+        "up to 128 bits",
         translateOverflow},
        {{sadd_sat, uadd_sat, ssub_sat, usub_sat, sshl_sat, ushl_sat},
         "up to 128 bits",
@@ -148,7 +143,7 @@ void banking::addIntegerExpansions(std::vector<Expansion> &expansions) {
        {{Intrinsic::abs, ctpop, ctlz, cttz, bitreverse},
         "up to 128 bits",
         translateBits},
-       {{fshl, fshr}, "up to 64 bits, and 128", translateFunnelShift},
+       {{fshl, fshr}, "up to 128 bits", translateFunnelShift},
        {{vector_reduce_add, vector_reduce_mul, vector_reduce_and,
          vector_reduce_or, vector_reduce_xor, vector_reduce_smin,
          vector_reduce_smax, vector_reduce_umin, vector_reduce_umax},

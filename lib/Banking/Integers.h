@@ -71,6 +71,8 @@ public:
 
 private:
   llvm::SmallVector<Reg, 4> getWords(Int a);
+  Reg overflowsWideProduct(Int a, Int b, bool isSigned);
+  Int reduceAmount(Int amount);
   Int shiftWide(unsigned opcode, Int a, Reg amount);
   Reg divideByConstant(Reg a, const llvm::APInt &divisor, bool isSigned);
   std::pair<Reg, Reg> divideUnsigned(Reg a, Reg b);

@@ -48,9 +48,12 @@ unsigned banking::getMostThreads(const Function &kernel,
 
 KernelLayout::KernelLayout(const Function &kernel) {
   for (const Instruction &instruction : instructions(kernel)) {
-    if (auto *call = dyn_cast<IntrinsicInst>(&instruction))
+    if (auto *call = dyn_cast<IntrinsicInst>(&instruction)) {
       if (std::optional<KernelInput> input = getInput(call->getIntrinsicID()))
         inputs.insert(*input);
+      writesHardwareRegisters |=
+          call->getIntrinsicID() == Intrinsic::amdgcn_s_setreg;
+    }
     if (auto *variable = dyn_cast<AllocaInst>(&instruction);
         variable && variable->isStaticAlloca())
       frame.insert(variable);

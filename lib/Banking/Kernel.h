@@ -37,6 +37,7 @@ struct KernelLayout {
   /// Dynamic LDS starts here.
   uint64_t ldsBytes = 0;
   bool usesDynamicLDS = false;
+  bool writesHardwareRegisters = false;
   /// By frame index.
   llvm::SmallSetVector<const llvm::AllocaInst *, 4> frame;
 

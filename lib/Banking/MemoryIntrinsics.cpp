@@ -105,6 +105,33 @@ static void translateTransposingLoad(Translator &t, const CallInst &call) {
     t.attach(inst, access, t.getSize(call.getType()));
 }
 
+/// The operands start with the source, the place in LDS, and the size.
+static void translateLoadToLDS(Translator &t, const CallInst &call) {
+  const Value *source = call.getArgOperand(0);
+  unsigned space = source->getType()->getPointerAddressSpace();
+  bool isBuffer =
+      call.getIntrinsicID() == Intrinsic::amdgcn_raw_ptr_buffer_load_lds;
+  if (isBuffer ? !t.isUniform(source) || !t.isUniform(call.getArgOperand(4))
+               : space != AMDGPUAS::GLOBAL_ADDRESS)
+    return t.refuse("its source is neither global memory nor a uniform buffer");
+  InstOp inst =
+      t.callHardware(call, Bank::VGPR, [&](MutableArrayRef<Input> inputs) {
+        for (unsigned index : isBuffer ? SmallVector{0, 1, 4} : SmallVector{1})
+          inputs[index] = t.build.toScalar(inputs[index].value);
+      });
+  if (!inst)
+    return;
+  // It writes a stretch for the whole wave, so neither access has a size.
+  bool isVolatile =
+      cast<ConstantInt>(call.getArgOperand(call.arg_size() - 1))->isNegative();
+  for (auto [index, flag] :
+       enumerate(std::array{MemoryAccess::Load, MemoryAccess::Store}))
+    inst.getProperties().memory.push_back(MemoryAttr::get(
+        inst.getContext(),
+        t.describe(call, call.getArgOperand(index), Align(1),
+                   flag | (isVolatile ? MemoryAccess::Volatile : 0))));
+}
+
 static void translateApertureTest(Translator &t, const CallInst &call) {
   Builder &build = t.build;
   Reg high = build.word(t.getWhole(call.getArgOperand(0)), 1);
@@ -173,6 +200,10 @@ void banking::addMemoryExpansions(std::vector<Expansion> &expansions) {
          amdgcn_raw_ptr_buffer_atomic_fmax},
         "with a uniform resource",
         translateBuffer},
+       {{amdgcn_global_load_lds, amdgcn_load_to_lds,
+         amdgcn_raw_ptr_buffer_load_lds},
+        "from global memory or a uniform buffer",
+        translateLoadToLDS},
        {{amdgcn_ds_read_tr4_b64, amdgcn_ds_read_tr6_b96, amdgcn_ds_read_tr8_b64,
          amdgcn_ds_read_tr16_b64, amdgcn_ds_load_tr4_b64,
          amdgcn_ds_load_tr6_b96, amdgcn_ds_load_tr8_b64,

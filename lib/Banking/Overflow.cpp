@@ -7,6 +7,30 @@ using namespace gcn::banking;
 using namespace llvm;
 using namespace gcn::opcode;
 
+Reg Integers::overflowsWideProduct(Int a, Int b, bool isSigned) {
+  auto magnitude = [&](Int value) {
+    return isSigned ? abs(resize(value, 128, true)) : resize(value, 128);
+  };
+  auto isSet = [&](Reg pair) {
+    return build.compare(CmpInst::ICMP_NE, pair, 0);
+  };
+  Int left = magnitude(a), right = magnitude(b), product = mul(left, right);
+  // Past 128 bits: both have a high pair, a cross product has, or the sum
+  // carries.
+  Reg overflows = build.bitAnd(isSet(left.high), isSet(right.high));
+  overflows = build.bitOr(
+      overflows, isSet(build.bitOr(build.mulHigh(left.high, right.low),
+                                   build.mulHigh(left.low, right.high))));
+  overflows =
+      build.bitOr(overflows, build.compare(CmpInst::ICMP_ULT, product.high,
+                                           build.mulHigh(left.low, right.low)));
+  Int most = constant(APInt::getLowBitsSet(128, a.bits - isSigned));
+  if (isSigned)
+    most = select(build.bitXor(isNegative(a), isNegative(b)),
+                  add(most, constant(1, 128)), most);
+  return build.bitOr(overflows, compare(CmpInst::ICMP_UGT, product, most));
+}
+
 std::pair<Int, Reg> Integers::withOverflow(unsigned opcode, Int a, Int b,
                                            bool isSigned) {
   if (opcode == G_SHL) {
@@ -14,6 +38,8 @@ std::pair<Int, Reg> Integers::withOverflow(unsigned opcode, Int a, Int b,
     return {shifted, compare(CmpInst::ICMP_NE,
                              shift(isSigned ? G_ASHR : G_LSHR, shifted, b), a)};
   }
+  if (opcode == G_MUL && a.high)
+    return {mul(a, b), overflowsWideProduct(a, b, isSigned)};
   if (opcode == G_MUL) {
     unsigned bits = 2 * a.bits;
     Int whole = mul(resize(a, bits, isSigned), resize(b, bits, isSigned)),

@@ -258,6 +258,7 @@ void Translator::run(function_ref<mlir::Location(const Instruction &)> locate) {
   for (const BasicBlock *block : order)
     build.addBlock(*block, block->isEntryBlock() ? &body.front()
                                                  : &body.emplaceBlock());
+  build.changesMode = layout.writesHardwareRegisters;
   findMeetings();
 
   findVectorValues();

@@ -87,6 +87,34 @@ static void translateBallot(Translator &t, const CallInst &call) {
   t.define(call, result);
 }
 
+static void translateRegisterRead(Translator &t, const CallInst &call) {
+  auto *names =
+      cast<MDNode>(cast<MetadataAsValue>(call.getArgOperand(0))->getMetadata());
+  StringRef name = cast<MDString>(names->getOperand(0))->getString();
+  unsigned size = t.getSize(call.getType()), lanes = t.build.chip.getLanes();
+  if (name != (size == 8 ? "exec" : "exec_lo") &&
+      (name != "exec_hi" || size != 4))
+    return t.refuse("of the hardware's registers, only EXEC can be read");
+  Reg active =
+      t.build
+          .emit(G_INTRINSIC_CONVERGENT,
+                t.build.getType(Bank::SGPR, Shape::scalar(lanes)),
+                {t.build.name("llvm.amdgcn.ballot"), t.build.constant(1, s1)})
+          ->getResult(0);
+  Bytes bytes;
+  t.integers.write(t.integers.resize({active, nullptr, lanes}, 64), bytes);
+  t.define(call, ArrayRef(bytes).slice(name == "exec_hi" ? 4 : 0,
+                                       std::min(size, 8u)));
+}
+
+static void translateInverseBallot(Translator &t, const CallInst &call) {
+  Reg mask = t.build.toScalar(t.getWhole(call.getArgOperand(0)));
+  if (getWidth(mask) != t.build.chip.getLanes())
+    return t.refuse("its mask is not as wide as a wave");
+  t.define(call, buildCopy(t.build.ops, t.build.loc,
+                           t.build.getType(Bank::LaneMask, s1), mask));
+}
+
 /// A wave is in step with itself, and only the order of its code matters.
 static void translateBarrier(Translator &t, const CallInst &call) {
   Builder &build = t.build;
@@ -177,6 +205,12 @@ void banking::addWaveExpansions(std::vector<Expansion> &expansions) {
        {{amdgcn_ballot, amdgcn_icmp, amdgcn_fcmp},
         "a lane mask as a number",
         translateBallot},
+       {{amdgcn_inverse_ballot},
+        "a number as a lane mask",
+        translateInverseBallot},
+       {{read_register, read_volatile_register},
+        "EXEC alone",
+        translateRegisterRead},
        {{amdgcn_s_barrier, amdgcn_s_barrier_signal, amdgcn_s_barrier_wait},
         "left out where a workgroup is one wave",
         translateBarrier},

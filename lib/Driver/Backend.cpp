@@ -32,8 +32,8 @@ static bool triesNativeAllocator(const CompileOptions &options) {
 
 Backend::Backend(Workspace &workspace)
     : workspace(workspace), options(workspace.options), links(*workspace.ir),
-      stages(options) {
-  if (workspace.code)
+      stages(options), isMachineCode(workspace.code) {
+  if (isMachineCode)
     return;
   mlir::OpBuilder builder(&workspace.context);
   workspace.code =

@@ -33,6 +33,8 @@ public:
   /// For a copy of a module that prepare() has seen.
   void markPrepared() { isPrepared = true; }
 
+  /// For a copy of a module, leaves out the functions that LLVM would select.
+  void keepOnlyNative() { keepsOnlyNative = true; }
   bool triesNativeSelector() const;
   IRLinks &getLinks() { return links; }
   llvm::StringRef getOutput() const { return output; }
@@ -88,7 +90,7 @@ private:
   IRLinks links;
   StageRunner stages;
   std::optional<Stage> stop;
-  bool isPrepared = false;
+  bool isMachineCode, isPrepared = false, keepsOnlyNative = false;
   /// Whether functions go on after `stop`, to learn what calls to them clobber.
   bool runsPastStop = false;
   /// The names that must survive LLVM's module passes, and which are kernels.

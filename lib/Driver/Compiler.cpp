@@ -68,7 +68,7 @@ static LogicalResult run(Workspace &workspace, MemoryBufferRef input,
   auto &backend = workspace.make<Backend>(workspace);
   for (FuncOp func : workspace.code->getOps<FuncOp>())
     backend.adopt(func);
-  if (options.jobs != 1 && !backend.triesNativeSelector() && !stop &&
+  if (options.jobs != 1 && workspace.inlineInsts.empty() && !stop &&
       !isMachineCode && failed(compileInParallel(workspace, backend)))
     return failure();
   if (failed(backend.run(stop)))

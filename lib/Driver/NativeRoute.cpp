@@ -40,6 +40,8 @@ LogicalResult Backend::giveWay(Function &function, const Refusal &refusal) {
     return call &&
            call->getCalledOperand()->getName().starts_with(inlineInstPrefix);
   };
+  if (keepsOnlyNative)
+    return success();
   if (options.isel == Selector::Native || stop == Stage::Banked ||
       any_of(instructions(function), isInlineInst))
     return reportRefusal(refusal);
@@ -118,10 +120,16 @@ LogicalResult Backend::selectModule() {
     return function.getCallingConv() == CallingConv::AMDGPU_KERNEL;
   };
   for (Function &function : make_filter_range(module, isDefined))
-    if (isKernel(function) && failed(selectKernel(banker, function)))
+    if (isKernel(function) && !functions[function.getName()].held &&
+        failed(selectKernel(banker, function)))
       return failure();
-  if (!workspace.code->getBody()->empty())
+  if (any_of(functions, [](const auto &entry) { return entry.second.held; }))
     eraseUncalled(module);
+  for (Function &function : make_filter_range(module, isDefined))
+    if (keepsOnlyNative && !functions[function.getName()].held) {
+      function.deleteBody();
+      function.setComdat(nullptr);
+    }
   isPrepared = true;
   for (Function &function : make_filter_range(module, isDefined)) {
     if (!isKernel(function) &&
@@ -135,7 +143,7 @@ LogicalResult Backend::selectModule() {
 }
 
 LogicalResult Backend::runNativePasses() {
-  if (functions.empty() && !isPrepared && triesNativeSelector())
+  if (!isMachineCode && triesNativeSelector())
     return selectModule();
   for (FuncOp func : workspace.code->getOps<FuncOp>()) {
     if (!func->hasAttr(nativeAttrName) || func.getStage() > Stage::Selected ||

@@ -132,6 +132,18 @@ static bool detach(FuncOp func, int sharedNodes) {
   return true;
 }
 
+/// Leaves a kernel as the native selector left its copy.
+static void takeSignature(Function &kernel, const Function &copy) {
+  for (Attribute attribute : kernel.getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute())
+      kernel.removeFnAttr(attribute.getKindAsString());
+  for (Attribute attribute : copy.getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute())
+      kernel.addFnAttr(attribute.getKindAsString(),
+                       attribute.getValueAsString());
+  dropBody(kernel);
+}
+
 static LogicalResult compileShare(Workspace &workspace, StringRef bitcode,
                                   Share &share) {
   workspace.ir =
@@ -145,7 +157,8 @@ static LogicalResult compileShare(Workspace &workspace, StringRef bitcode,
   if (Error error = workspace.ir->materializeAll())
     return emitError(workspace.file, toString(std::move(error)));
   auto &backend = workspace.make<Backend>(workspace);
-  backend.markPrepared();
+  backend.triesNativeSelector() ? backend.keepOnlyNative()
+                                : backend.markPrepared();
   if (failed(backend.run(Stage::Final)))
     return failure();
   share.reports = backend.takeReports();
@@ -159,7 +172,10 @@ LogicalResult gcn::compileInParallel(Workspace &workspace, Backend &backend) {
   // An alias needs the body of its function in every copy.
   if (!module.alias_empty() || divide(module, threads).empty())
     return success();
-  if (failed(backend.prepare()))
+  bool isNative = backend.triesNativeSelector();
+  if (isNative)
+    backend.getLinks().nameGlobals();
+  else if (failed(backend.prepare()))
     return failure();
   auto &shares = workspace.make<std::vector<Share>>(divide(module, threads));
   numberScopes(module, backend.getLinks());
@@ -190,8 +206,12 @@ LogicalResult gcn::compileInParallel(Workspace &workspace, Backend &backend) {
     if (!share.succeeded)
       return failure();
     for (auto [func, report] :
-         zip_equal(own.code->getOps<FuncOp>(), share.reports))
+         zip_equal(own.code->getOps<FuncOp>(), share.reports)) {
+      if (isNative)
+        takeSignature(*module.getFunction(func.getSymName()),
+                      *own.ir->getFunction(func.getSymName()));
       backend.adoptFinished(func, std::move(report));
+    }
   }
   return success();
 }

@@ -169,9 +169,7 @@ struct BackendPass : TargetPass<Derived> {
 
   LogicalResult stopAtStage(GPUModuleOp module, CompileOptions &options) {
     options.emit = OutputKind::Bytecode;
-    // Only LLVM's global selector has that stage.
-    if (options.stopAt == Stage::Banked && options.isel == Selector::Auto)
-      options.isel = Selector::LLVMGlobal;
+
     CompileResult result = compileInContext(module, options);
     if (!result.succeeded)
       return failure();

@@ -15,7 +15,10 @@ bool gcn::hasNativeSelector(const Chip &chip) {
          chip.getGeneration() <= 12;
 }
 
-bool gcn::selectsAsWellAsLLVM(const Chip &chip) { return false; }
+bool gcn::selectsAsWellAsLLVM(const Chip &chip) {
+  return is_contained({"gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250"},
+                      chip.getName());
+}
 
 std::optional<unsigned> gcn::findOpcodeOn(const Chip &chip, const Twine &name) {
   SmallString<64> text;

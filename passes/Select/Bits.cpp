@@ -234,6 +234,7 @@ static constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral>
                          {"llvm.amdgcn.lerp", "V_LERP_U8"},
                          {"llvm.amdgcn.sad.u8", "V_SAD_U8"},
                          {"llvm.amdgcn.sad.u16", "V_SAD_U16"},
+                         {"llvm.amdgcn.sad.hi.u8", "V_SAD_HI_U8"},
                          {"llvm.amdgcn.msad.u8", "V_MSAD_U8"},
                          {"llvm.amdgcn.cvt.pk.i16", "V_CVT_PK_I16_I32"},
                          {"llvm.amdgcn.cvt.pk.u16", "V_CVT_PK_U16_U32"},

@@ -13,5 +13,6 @@ gcn_add_library(GCNSelect
   Registers.cpp
   Select.cpp
   Sink.cpp
+  SmallFloats.cpp
   Wave.cpp
   LINK GCNDialect)

@@ -34,6 +34,8 @@ InstOp Selector::buildNamed(unsigned opcode, ArrayRef<Type> results,
     for (const Named &entry : named)
       if (entry.name == getOperandName(opcode, position))
         inputs.push_back(entry.input);
+  if (named.back().name == OperandName::unnamed)
+    inputs.push_back(named.back().input);
   InstOp inst = build(opcode, results.take_front(getDesc(opcode).getNumDefs()),
                       inputs, modifiers);
   inst.getProperties().memory = cast<InstOp>(root).getProperties().memory;

@@ -348,26 +348,6 @@ static LogicalResult convertDivisionStep(Selector &s, InstOp op) {
                                 sources));
 }
 
-/// The immediate chooses the byte or half that is read, or the half written.
-static LogicalResult convertEightBit(Selector &s, InstOp op) {
-  std::string stem =
-      "V_" + getIntrinsic(op).drop_front(strlen("llvm.amdgcn.")).upper();
-  std::replace(stem.begin(), stem.end(), '.', '_');
-  int choice = getArguments(op).back().getImmediate();
-  Opcode opcode = s.findVector(stem);
-  if (op->getNumOperands() == 3)
-    return s.replace(
-        op, s.vector(opcode, {{op->getOperand(0), choice ? HighFromHigh : 0},
-                              op->getOperand(1),
-                              op->getOperand(2)}));
-  int shift = choice * (getWidth(op->getResult(0)) == 64 ? 16 : 8);
-  Value word = shift ? s.vector(V_LSHRREV_B32_e64, {shift, op->getOperand(0)})
-                     : op->getOperand(0);
-  for (StringRef variant : {"_gfx1250", "_OP_SEL"})
-    opcode = opcode ? opcode : s.findVector(stem + variant);
-  return s.replace(op, s.vector(opcode, {word}));
-}
-
 void select::populateFloatPatterns(Conversions &patterns) {
   patterns.insert(
       patterns.end(),
@@ -412,11 +392,5 @@ void select::populateFloatPatterns(Conversions &patterns) {
         "the one of that name",
         convertFunction},
        {{}, {"llvm.amdgcn.div.scale"}, "`v_div_scale`", convertDivisionScale},
-       {{}, {"llvm.amdgcn.div.fmas"}, "`v_div_fmas`", convertDivisionStep},
-       {{},
-        {"llvm.amdgcn.cvt.f32.fp8", "llvm.amdgcn.cvt.f32.bf8",
-         "llvm.amdgcn.cvt.pk.f32.fp8", "llvm.amdgcn.cvt.pk.f32.bf8",
-         "llvm.amdgcn.cvt.pk.fp8.f32", "llvm.amdgcn.cvt.pk.bf8.f32"},
-        "the one of that name",
-        convertEightBit}});
+       {{}, {"llvm.amdgcn.div.fmas"}, "`v_div_fmas`", convertDivisionStep}});
 }

@@ -31,6 +31,13 @@ StringRef select::getFloatSuffix(Value value) {
   return bits == 16 ? "F16" : bits == 32 ? "F32" : "F64";
 }
 
+std::string select::getOpcodeStem(InstOp intrinsic) {
+  std::string stem =
+      "V_" + getIntrinsic(intrinsic).drop_front(strlen("llvm.amdgcn.")).upper();
+  std::replace(stem.begin(), stem.end(), '.', '_');
+  return stem;
+}
+
 ArrayRef<Operand> select::getArguments(InstOp intrinsic) {
   return intrinsic.getMachineOperands().drop_front(intrinsic->getNumResults() +
                                                    1);

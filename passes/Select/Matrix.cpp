@@ -7,14 +7,6 @@ using namespace gcn::select;
 using namespace gcn::opcode;
 using namespace mlir;
 
-/// `llvm.amdgcn.mfma.f32.4x4x4f16` gives `V_MFMA_F32_4X4X4F16`.
-static std::string getStem(InstOp op) {
-  std::string stem =
-      "V_" + getIntrinsic(op).drop_front(strlen("llvm.amdgcn.")).upper();
-  std::replace(stem.begin(), stem.end(), '.', '_');
-  return stem;
-}
-
 /// An accumulator that starts at zero needs no registers.
 static bool isZero(const Selector &s, Value tuple) {
   InstOp parts = s.look(tuple, G_MERGE_VALUES);
@@ -47,27 +39,57 @@ static Source getAccumulator(Selector &s, Value tuple) {
                              s.getType(Bank::VGPR, getWidth(tuple) / 32));
 }
 
-static LogicalResult convertMFMA(Selector &s, InstOp op) {
-  ArrayRef<Operand> controls = getArguments(op).drop_front(3);
-  if (op->getNumOperands() != 3 || controls.size() != 3)
-    return failure();
-  std::string stem = getStem(op);
-  // Some names have an underscore before the type of the factors.
-  if (size_t last = stem.rfind('_'); !s.find(stem + "_vgprcd_e64"))
-    stem.erase(last, 1);
+/// `more` are the sources after the accumulator.
+static LogicalResult emitMFMA(Selector &s, InstOp op, const Twine &stem,
+                              ArrayRef<Modifier> modifiers,
+                              ArrayRef<Source> more = {}) {
   Opcode tied = isZero(s, op->getOperand(2)) ? Opcode()
                                              : s.find(stem + "_mac_vgprcd_e64");
   Opcode opcode = tied ? tied : s.find(stem + "_vgprcd_e64");
   if (!opcode || !takesWidths(s, *opcode, op))
     return failure();
-  return s.replace(
-      op,
-      s.vector(opcode,
-               {s.toVector(op->getOperand(0)), s.toVector(op->getOperand(1)),
-                getAccumulator(s, op->getOperand(2))},
-               {{OperandName::cbsz, controls[0].getImmediate()},
-                {OperandName::abid, controls[1].getImmediate()},
-                {OperandName::blgp, controls[2].getImmediate()}}));
+  SmallVector<Source, 5> sources = {s.toVector(op->getOperand(0)),
+                                    s.toVector(op->getOperand(1)),
+                                    getAccumulator(s, op->getOperand(2))};
+  llvm::append_range(sources, more);
+  return s.replace(op, s.vector(opcode, sources, modifiers));
+}
+
+static LogicalResult convertMFMA(Selector &s, InstOp op) {
+  ArrayRef<Operand> controls = getArguments(op).drop_front(3);
+  if (op->getNumOperands() != 3 || controls.size() != 3)
+    return failure();
+  std::string stem = getOpcodeStem(op);
+  // Some names have no underscore before the type of the factors.
+  if (!s.find(stem + "_vgprcd_e64"))
+    stem.erase(stem.rfind('_'), 1);
+  return emitMFMA(s, op, stem,
+                  {{OperandName::cbsz, controls[0].getImmediate()},
+                   {OperandName::abid, controls[1].getImmediate()},
+                   {OperandName::blgp, controls[2].getImmediate()}});
+}
+
+/// After the accumulator come the two formats, then each scale after its byte.
+static LogicalResult convertScaledMFMA(Selector &s, InstOp op) {
+  ArrayRef<Operand> controls = getArguments(op).drop_front(3);
+  std::string stem = getOpcodeStem(op);
+  for (unsigned index : {0, 1})
+    stem += "_f" + std::to_string(getWidth(op->getOperand(index)) / 32);
+  SmallVector<Modifier, 4> modifiers = {
+      {OperandName::cbsz, controls[0].getImmediate()},
+      {OperandName::blgp, controls[1].getImmediate()}};
+  // Two scales of zero ask for no scaling.
+  if (getConstant(op->getOperand(3)) == 0u &&
+      getConstant(op->getOperand(4)) == 0u)
+    return emitMFMA(s, op, stem.erase(stem.find("SCALE_"), strlen("SCALE_")),
+                    modifiers);
+  modifiers.append(
+      {{OperandName::src0_modifiers, controls[2].getImmediate() * LowFromHigh},
+       {OperandName::src1_modifiers,
+        controls[4].getImmediate() * LowFromHigh}});
+  return emitMFMA(
+      s, op, stem, modifiers,
+      {s.toVector(op->getOperand(3)), s.toVector(op->getOperand(4))});
 }
 
 /// An immediate before a register gives its sign, and those at the end are
@@ -87,7 +109,9 @@ static LogicalResult convertProduct(Selector &s, InstOp op, Opcode opcode,
     bool isAccumulator = sources.size() == 2;
     // The parts of a constant are not what an inline constant would give.
     sources.push_back(isAccumulator
-                          ? (isMatrixProduct ? getAccumulator(s, value) : value)
+                          ? (isMatrixProduct ? getAccumulator(s, value)
+                             : getConstant(value) == 0u ? value
+                                                        : s.toRegister(value))
                       : isMatrixProduct ? s.toVector(value)
                                         : s.toRegister(value));
     if (!pending.empty())
@@ -108,7 +132,7 @@ static LogicalResult convertProduct(Selector &s, InstOp op, Opcode opcode,
 }
 
 static LogicalResult convertWMMA(Selector &s, InstOp op) {
-  std::string stem = getStem(op),
+  std::string stem = getOpcodeStem(op),
               wave = "_w" + std::to_string(s.chip.getLanes());
   StringRef form = op->getNumOperands() == 3 && isZero(s, op->getOperand(2)) &&
                            !StringRef(stem).ends_with("TIED")
@@ -122,6 +146,8 @@ static LogicalResult convertWMMA(Selector &s, InstOp op) {
 static constexpr std::pair<llvm::StringLiteral, unsigned> dotProducts[] = {
     {"llvm.amdgcn.fdot2", V_DOT2_F32_F16},
     {"llvm.amdgcn.fdot2.f32.bf16", V_DOT2_F32_BF16},
+    {"llvm.amdgcn.fdot2.f16.f16", V_DOT2_F16_F16_fake16_e64},
+    {"llvm.amdgcn.fdot2.bf16.bf16", V_DOT2_BF16_BF16_fake16_e64},
     {"llvm.amdgcn.sdot2", V_DOT2_I32_I16},
     {"llvm.amdgcn.udot2", V_DOT2_U32_U16},
     {"llvm.amdgcn.sdot4", V_DOT4_I32_I8},
@@ -154,8 +180,9 @@ void select::populateMatrixPatterns(Conversions &patterns) {
       patterns.end(),
       {{{},
         {"llvm.amdgcn.mfma."},
-        "the one of that name, in place where it can be; not the scaled forms",
+        "the one of that name, in place where it can be",
         convertMFMA},
+       {{}, {"llvm.amdgcn.mfma.scale."}, "likewise", convertScaledMFMA},
        {{},
         {"llvm.amdgcn.wmma."},
         "likewise; not the scaled and mixed-format forms",

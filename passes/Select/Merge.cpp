@@ -224,7 +224,8 @@ void Merger::visit(InstOp op, unsigned position) {
       described.empty() ? MemoryAccess() : described.front().getAccess();
   bool stores = access.flags & MemoryAccess::Store;
   AddressKind kind = getAddressKind(access.addressSpace);
-  if (described.empty() || access.isOrdered() || kind == AddressKind::Flat) {
+  if (described.size() != 1 || access.isOrdered() ||
+      kind == AddressKind::Flat) {
     close(LDS, true, true);
     return close(Other, true, true);
   }

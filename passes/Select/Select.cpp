@@ -35,6 +35,7 @@ static constexpr Family families[] = {
     {"Bits", populateBitPatterns},
     {"Conditions", populateConditionPatterns},
     {"Floats", populateFloatPatterns},
+    {"Small floats", populateSmallFloatPatterns},
     {"Memory", populateMemoryPatterns},
     {"Merged accesses", populatePairPatterns},
     {"The wave", populateWavePatterns},
@@ -156,8 +157,11 @@ LogicalResult gcn::selectInstructions(FuncOp func, Refusal &refusal) {
   std::optional<CFGLoopInfo> loops;
   if (!body.hasOneBlock())
     loops.emplace(dominance.getDomTree(&body));
-  for (Block *block : llvm::post_order(&body.front()))
-    if (loops)
+  bool changesMode = llvm::any_of(body.getOps(), [](Operation &op) {
+    return getIntrinsic(&op) == "llvm.amdgcn.s.setreg";
+  });
+  if (loops && !changesMode)
+    for (Block *block : llvm::post_order(&body.front()))
       sinkIntoUsers(*block, *loops);
   Selector selector(func, loops ? &*loops : nullptr);
   for (Block *block : llvm::post_order(&body.front()))

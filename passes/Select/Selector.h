@@ -122,7 +122,8 @@ public:
   InstOp build(unsigned opcode, llvm::ArrayRef<mlir::Type> types,
                llvm::ArrayRef<Input> inputs,
                llvm::ArrayRef<Modifier> modifiers = {});
-  /// Takes from `inputs` those that the opcode has an operand for.
+  /// Takes from `inputs` those that the opcode has an operand for, and the last
+  /// as an implicit one if it has no name. The access is the current op's.
   InstOp buildNamed(unsigned opcode, llvm::ArrayRef<mlir::Type> types,
                     llvm::ArrayRef<Named> inputs,
                     llvm::ArrayRef<Modifier> modifiers);
@@ -192,6 +193,8 @@ inline bool isInVGPR(const Source &source) {
 
 /// "F16", "F32" or "F64".
 llvm::StringRef getFloatSuffix(Value value);
+/// `llvm.amdgcn.mfma.f32.4x4x4f16` gives `V_MFMA_F32_4X4X4F16`.
+std::string getOpcodeStem(InstOp intrinsic);
 /// The inputs of a `g_intrinsic` after its name.
 llvm::ArrayRef<Operand> getArguments(InstOp intrinsic);
 /// Whether the op multiplies two words to a pair, and if they have signs.
@@ -215,6 +218,7 @@ void populateIntegerPatterns(Conversions &patterns);
 void populateBitPatterns(Conversions &patterns);
 void populateConditionPatterns(Conversions &patterns);
 void populateFloatPatterns(Conversions &patterns);
+void populateSmallFloatPatterns(Conversions &patterns);
 void populateMemoryPatterns(Conversions &patterns);
 void populatePairPatterns(Conversions &patterns);
 void populateWavePatterns(Conversions &patterns);

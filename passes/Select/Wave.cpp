@@ -137,6 +137,19 @@ static LogicalResult convertControl(Selector &s, InstOp op) {
                                ->getResults()));
 }
 
+static LogicalResult convertRegisterWrite(Selector &s, InstOp op) {
+  Source value = resolve(op->getOperand(0));
+  int64_t field = getArguments(op).front().getImmediate() & 0xffff;
+  if (!value.value)
+    return s.build(S_SETREG_IMM32_B32, {}, {value.constant, field}), success();
+  Value word =
+      isScalar(value.value)
+          ? value.value
+          : s.build(V_READFIRSTLANE_B32, s.getType(Bank::SGPR), {value.value})
+                ->getResult(0);
+  return s.build(S_SETREG_B32, {}, {word, field}), success();
+}
+
 static LogicalResult convertTrap(Selector &s, InstOp op) {
   constexpr int abort = 2, breakpoint = 3;
   bool aborts = getIntrinsic(op) == "llvm.trap";
@@ -182,6 +195,10 @@ void select::populateWavePatterns(Conversions &patterns) {
         llvm::to_vector_of<StringRef, 0>(llvm::make_first_range(controls)),
         "the one of that name",
         convertControl},
+       {{},
+        {"llvm.amdgcn.s.setreg"},
+        "`s_setreg`; nothing in such a kernel moves to another block",
+        convertRegisterWrite},
        {{},
         {"llvm.trap", "llvm.debugtrap"},
         "`s_trap`; `llvm.trap` not on gfx11",
