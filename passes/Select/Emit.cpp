@@ -1,6 +1,7 @@
 //===- Emit.cpp - Instructions with legal operands ------------------------===//
 
 #include "Selector.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/MC/MCInstrDesc.h"
 
 using namespace gcn;
