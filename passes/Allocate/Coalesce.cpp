@@ -170,9 +170,11 @@ static bool interferes(const Life &a, const Life &b) {
   return false;
 }
 
-static void unite(Life &into, Life &from) {
+static void unite(Life &into, Life &other) {
+  // Unlike a swap, these moves take over the long life's storage.
+  Life from = std::move(other);
   if (into.size() < from.size())
-    std::swap(into, from);
+    from = std::exchange(into, std::move(from));
   for (Stretch stretch : from) {
     const Stretch *first = findOverlap(into, stretch), *last = first;
     for (; last != into.end() && last->start <= stretch.end; ++last)
@@ -180,7 +182,6 @@ static void unite(Life &into, Life &from) {
                  std::max(stretch.end, last->end), stretch.value};
     into.insert(into.erase(first, last), stretch);
   }
-  from = {};
 }
 
 bool Coalescer::merge(Access a, Access b, bool isForced) {

@@ -52,7 +52,8 @@ Error Campaign::record(Entrant entrant, const Route &route, Tally &tally,
     baseline.options.regalloc = Allocator::LLVM;
     baseline.options.optLevel = route.options.optLevel;
     Verdict original = judge(entrant, baseline).front();
-    if (original.isLike(verdict) && original.output == verdict.output)
+    if (original.isLike(verdict) &&
+        (verdict.kind != Verdict::Wrong || original.detail == verdict.detail))
       outcome = Inherited;
   }
   ++tally.outcomes[outcome];
