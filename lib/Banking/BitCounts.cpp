@@ -8,6 +8,8 @@ using namespace llvm;
 using namespace gcn::opcode;
 
 Int Integers::countOnes(Int a) {
+  if (a.bits == 64 && isScalar(a.low) && !getConstant(a.low))
+    return resize({build.countBits(G_CTPOP, a.low), nullptr, 32}, 64);
   Reg count = build.constant(0);
   for (Reg word : getWords(extend(a, false)))
     count = build.add(count, build.countBits(G_CTPOP, word));
@@ -17,6 +19,9 @@ Int Integers::countOnes(Int a) {
 Int Integers::countZeros(Int a, bool isLeading, bool mayBeZero) {
   SmallVector<Reg, 4> words = getWords(extend(a, false));
   unsigned padding = isLeading ? 32 * words.size() - a.bits : 0;
+  // The scalar unit searches a pair at once.
+  if (a.bits == 64 && isScalar(a.low) && !getConstant(a.low))
+    words = {a.low};
   if (isLeading)
     std::reverse(words.begin(), words.end());
   // A word of zeros counts as -1, which the `or` keeps and the minimum drops.

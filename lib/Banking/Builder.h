@@ -119,7 +119,7 @@ public:
   Reg select(Reg condition, Arg a, Arg b);
   /// The smaller or larger: `a` if it stands in that relation to `b`.
   Reg choose(Predicate predicate, Reg a, Arg b);
-  /// Of a word. The counts of zeros are -1 for 0.
+  /// Of a word or a uniform pair. The counts of zeros are -1 for 0.
   Reg countBits(unsigned opcode, Reg a);
 
   // Floats: FloatOps.cpp.

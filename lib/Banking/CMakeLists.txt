@@ -22,6 +22,7 @@ gcn_add_library(GCNBanking
   Overflow.cpp
   Packing.cpp
   Prepare.cpp
+  Structure.cpp
   Translator.cpp
   Values.cpp
   WaveIntrinsics.cpp

@@ -128,10 +128,12 @@ void Translator::translateInlineInst(const CallInst &call,
        zip_equal(draft.uses, written.operandTypes, call.args())) {
     use = getWhole(argument);
     if (!isVector(type) && getBank(use) == Bank::VGPR) {
-      if (!isUniform(argument))
-        return refuse("'" + getOperationName(draft.opcode) +
-                      "' takes in a scalar register a value that may differ "
-                      "between lanes");
+      if (!isUniform(argument)) {
+        refusal = {written.location, getOperationName(draft.opcode),
+                   "it takes in a scalar register a value that may differ "
+                   "between lanes"};
+        return;
+      }
       use = build.toScalar(use);
     }
     use = buildCopy(build.ops, build.loc, type, use);

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Builder.h"
+#include "gcn/Machine/Instructions.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace gcn;
@@ -170,7 +171,10 @@ Reg Builder::logic(unsigned opcode, Reg a, Arg other, uint32_t flags) {
            !getDefinition(reg, G_MERGE_VALUES);
   };
   unsigned signBits = std::min(getSignBits(a), getSignBits(b));
-  if (getWidth(a) == 64 && !(isPair(a) && isPair(b)) && a != b)
+  bool isInline =
+      right.isConstant() && isInlineInteger(right.getConstant().getSExtValue());
+  if (getWidth(a) == 64 &&
+      !(isPair(a) && (isPair(b) || (isInline && opcode == G_XOR))) && a != b)
     return merge({logic(opcode, word(a, 0), word(b, 0), flags),
                   logic(opcode, word(a, 1), word(b, 1), flags)});
   return binary(opcode, a, b, known, flags, signBits);
@@ -305,6 +309,15 @@ Reg Builder::select(Reg condition, Arg first, Arg second) {
     return b;
   if (auto inverted = matchWithConstant(condition, G_XOR))
     return select(inverted->first->getOperand(0), b, a);
+  if (InstOp test = shape == s32 ? getDefinition(condition, G_ICMP) : nullptr;
+      test && !ICmpInst::isEquality(*getPredicate(test)))
+    for (unsigned turn : {0, 1})
+      if (test->getOperand(turn) == a && test->getOperand(!turn) == b)
+        return choose(
+            CmpInst::getStrictPredicate(
+                turn ? CmpInst::getSwappedPredicate(*getPredicate(test))
+                     : *getPredicate(test)),
+            a, b);
   if (shape == s1) {
     if (getConstant(a) == 1u)
       return bitOr(condition, b);
@@ -329,6 +342,9 @@ Reg Builder::choose(Predicate predicate, Reg a, Arg other) {
   if (getConstant(a))
     std::swap(a, b);
   KnownBits left = getKnown(a), right = getKnown(b);
+  if (ICmpInst::compare(left, right, CmpInst::getNonStrictPredicate(predicate))
+          .value_or(false))
+    return a;
   if (getWidth(a) == 64 ||
       ICmpInst::compare(left, right, predicate).has_value())
     return select(compare(predicate, a, b), a, b);
@@ -349,5 +365,5 @@ Reg Builder::countBits(unsigned opcode, Reg a) {
   if (getConstant(a) == 0u)
     return constant(opcode == G_CTPOP ? 0 : -1);
   Reg count = pure(opcode, getBank(a), s32, {a});
-  return opcode == G_CTPOP ? noteBelow(count, 33) : count;
+  return opcode == G_CTPOP ? noteBelow(count, getWidth(a) + 1) : count;
 }

@@ -130,6 +130,12 @@ static bool isFlatPointer(const Value *value) {
          value->getType()->getPointerAddressSpace() == AMDGPUAS::FLAT_ADDRESS;
 }
 
+static bool isBufferAtomic(const Instruction &instruction) {
+  auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  return call &&
+         call->getCalledFunction()->getName().contains(".buffer.atomic.");
+}
+
 static bool needsLongAlgorithm(const Instruction &instruction) {
   return instruction.getOpcode() == Instruction::FRem ||
          (instruction.isIntDivRem() &&
@@ -155,6 +161,7 @@ void Preparer::expandInstructions(Function &kernel) {
     Masked,
     Spaces,
     Arrays,
+    Votes,
     Atomics,
     Long,
     NumSteps
@@ -166,6 +173,7 @@ void Preparer::expandInstructions(Function &kernel) {
 
       "infer-address-spaces",
       "amdgpu-promote-alloca-to-vector",
+      "amdgpu-atomic-optimizer<strategy=iterative>",
       "atomic-expand",
       "expand-ir-insts<O3>"};
   std::bitset<NumSteps> needed;
@@ -180,6 +188,9 @@ void Preparer::expandInstructions(Function &kernel) {
       needed.set(Spaces);
     if (instruction.isAtomic() && !isa<FenceInst>(instruction))
       needed.set(Atomics);
+    // One lane can update a place for all that name it.
+    if (isa<AtomicRMWInst>(instruction) || isBufferAtomic(instruction))
+      needed.set(Votes);
     if (needsLongAlgorithm(instruction))
       needed.set(Long);
 
@@ -212,6 +223,33 @@ void Preparer::expandInstructions(Function &kernel) {
       apply(pass, kernel);
 }
 
+static bool addPreheaders(DominatorTree &dominance, LoopInfo &nest) {
+  bool changed = false;
+  for (Loop *loop : nest.getLoopsInPreorder())
+    if (!loop->getLoopPreheader())
+      changed |= bool(InsertPreheaderForLoop(loop, &dominance, &nest, nullptr,
+                                             /*PreserveLCSSA=*/false));
+  return changed;
+}
+
+void Preparer::structure(Function &kernel) {
+  if (count_if(kernel,
+               [](const BasicBlock &block) { return succ_empty(&block); }) != 1)
+    apply("amdgpu-unify-divergent-exit-nodes", kernel);
+  // The new blocks have no branches, so what is known of divergence holds.
+  UniformityInfo &uniformity = get<UniformityInfoAnalysis>(kernel);
+  addPreheaders(get<DominatorTreeAnalysis>(kernel), get<LoopAnalysis>(kernel));
+  bool isDone = structureNested(kernel, get<DominatorTreeAnalysis>(kernel),
+                                get<LoopAnalysis>(kernel), uniformity);
+  forget(kernel);
+  if (!isDone)
+
+    apply(
+        "amdgpu-unify-divergent-exit-nodes,fix-irreducible,loop-simplify,unify-"
+        "loop-exits,structurizecfg",
+        kernel);
+}
+
 void Preparer::shapeControlFlow(Function &kernel) {
   // The structurizer takes every terminator for a branch.
   if (any_of(kernel, [](const BasicBlock &block) {
@@ -225,17 +263,11 @@ void Preparer::shapeControlFlow(Function &kernel) {
   };
   bool isDivergent = kernel.size() > 1 && any_of(kernel, diverges);
   if (isDivergent)
-    apply("amdgpu-unify-divergent-exit-nodes,fix-irreducible,loop-simplify,"
-          "unify-loop-exits,structurizecfg",
-          kernel);
+    structure(kernel);
 
   DominatorTree &dominance = get<DominatorTreeAnalysis>(kernel);
   LoopInfo &nest = get<LoopAnalysis>(kernel);
-  bool changed = false;
-  for (Loop *loop : nest.getLoopsInPreorder())
-    if (!loop->getLoopPreheader())
-      changed |= bool(InsertPreheaderForLoop(loop, &dominance, &nest, nullptr,
-                                             /*PreserveLCSSA=*/false));
+  bool changed = addPreheaders(dominance, nest);
   if (SmallVector<Loop *, 4> outerFirst = nest.getLoopsInPreorder();
       isDivergent)
     for (Loop *loop : reverse(outerFirst)) {

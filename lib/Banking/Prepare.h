@@ -20,6 +20,13 @@ namespace gcn::banking {
 inline constexpr llvm::StringLiteral unwrittenName = "amdgpu.noclobber";
 void markUnwrittenLoads(llvm::Function &kernel);
 
+/// Structures the divergent branches if all are well nested. Otherwise it
+/// changes nothing, and returns false.
+bool structureNested(llvm::Function &kernel,
+                     const llvm::DominatorTree &dominance,
+                     const llvm::LoopInfo &loops,
+                     llvm::UniformityInfo &uniformity);
+
 /// Runs each of LLVM's utilities only on a kernel that has work for it.
 class Preparer {
 public:
@@ -45,6 +52,7 @@ public:
 private:
   void apply(llvm::StringRef pipeline, llvm::Function &kernel);
   void expandInstructions(llvm::Function &kernel);
+  void structure(llvm::Function &kernel);
   void shapeControlFlow(llvm::Function &kernel);
 
   std::unique_ptr<llvm::PassBuilder> builder;

@@ -77,6 +77,15 @@ LogicalResult Backend::allocateSelected(Progress &progress) {
 
 LogicalResult Backend::selectKernel(Banker &banker, Function &kernel) {
   workspace.current = getFunctionLocation(kernel, workspace.file);
+  auto describesVariable = [](const Instruction &instruction) {
+    return instruction.hasDbgRecords();
+  };
+  if (options.isel == Selector::Auto && stop != Stage::Banked &&
+      workspace.inlineInsts.empty() && kernel.getSubprogram() &&
+      any_of(instructions(kernel), describesVariable))
+    return giveWay(kernel,
+                   {workspace.current, kernel.getName().str(),
+                    "it would lose the debug information of its variables"});
   AttributeList attributes = kernel.getAttributes();
   Refusal refusal;
   Progress &progress = functions[kernel.getName()];

@@ -207,6 +207,11 @@ static LogicalResult convertExtension(Selector &s, InstOp op) {
 static LogicalResult convertCount(Selector &s, InstOp op) {
   unsigned kind = op.getOpcode();
   Value a = op->getOperand(0);
+  if (getWidth(a) == 64)
+    return s.replace(op, s.scalar(kind == G_CTPOP             ? S_BCNT1_I32_B64
+                                  : kind == G_AMDGPU_FFBH_U32 ? S_FLBIT_I32_B64
+                                                              : S_FF1_I32_B64,
+                                  {a}));
   if (isScalar(op->getResult(0)))
     return s.replace(op, s.scalar(kind == G_CTPOP             ? S_BCNT1_I32_B32
                                   : kind == G_BITREVERSE      ? S_BREV_B32

@@ -162,6 +162,10 @@ void select::populateConditionPatterns(Conversions &patterns) {
         [](Selector &s, InstOp op) {
           Value mask = op->getOperand(0);
           Type type = s.getType(op->getResult(0));
+          if (getConstant(mask) == 1u)
+            return s.replace(op, s.build(s.masks.move, type,
+                                         {PhysReg::exec(s.chip.getLanes())})
+                                     ->getResult(0));
           return s.replace(op,
                            s.isLimitedToExec(mask)
                                ? buildCopy(s.builder, op.getLoc(), type, mask)

@@ -7,8 +7,64 @@ using namespace gcn;
 using namespace gcn::select;
 using namespace mlir;
 
+namespace {
+/// Works from the end of one block to its start.
+class Sinker {
+public:
+  Sinker(Block &block, const CFGLoopInfo &loops) : block(block), loops(loops) {}
+  void run();
+
+private:
+  bool mayDelayLoad(Operation *op, Block *target);
+  bool keepsPressure(Operation *op, Block *target);
+
+  Block &block;
+  const CFGLoopInfo &loops;
+  /// The loads of LDS after which nothing in the block writes.
+  DenseSet<Operation *> lastLoads;
+  DenseMap<Block *, bool> hasQuietPaths;
+};
+} // namespace
+
+static bool mayWrite(Operation &op) {
+  auto inst = dyn_cast<InstOp>(op);
+  if (!inst || inst.getDesc().isTerminator() ||
+      inst.getOpcode() == opcode::SI_END_CF)
+    return false;
+  return inst.getDesc().mayStore() ||
+         inst.getDesc().hasUnmodeledSideEffects() ||
+         llvm::any_of(inst.getProperties().memory, [](MemoryAttr attr) {
+           return attr.getAccess().isOrdered();
+         });
+}
+
+/// LDS answers soon, so an early load only holds registers.
+bool Sinker::mayDelayLoad(Operation *op, Block *target) {
+  if (!lastLoads.contains(op))
+    return false;
+  auto [entry, isNew] = hasQuietPaths.try_emplace(target, true);
+  constexpr unsigned mostBlocks = 8;
+  llvm::SmallSetVector<Block *, mostBlocks> between;
+  between.insert(target);
+  for (unsigned at = 0; isNew && entry->second && at < between.size(); ++at) {
+    for (Block *above : between[at]->getPredecessors())
+      if (above != &block)
+        between.insert(above);
+    entry->second = between.size() <= mostBlocks &&
+                    (!at || llvm::none_of(*between[at], mayWrite));
+  }
+  return entry->second;
+}
+
+/// An op that reads other lanes may read those that are off by then.
 static Block *findOnlyUserBlock(Operation *op) {
   Block *target = nullptr;
+  if (llvm::any_of(op->getUsers(), [](Operation *user) {
+        return isa<InstOp>(user) && InstOp(user).getDesc().isConvergent() &&
+               !getIntrinsic(user).starts_with("llvm.amdgcn.wmma") &&
+               !getIntrinsic(user).starts_with("llvm.amdgcn.mfma");
+      }))
+    return nullptr;
   for (Operation *user : op->getUsers())
     if (Block *seen = std::exchange(target, user->getBlock());
         seen && seen != target)
@@ -23,12 +79,14 @@ static unsigned getVectorWords(Value value) {
 
 /// Whether the operands would take no more registers on the way than the
 /// result.
-static bool keepsPressure(Operation *op, Block *target) {
+bool Sinker::keepsPressure(Operation *op, Block *target) {
   unsigned stretched = 0;
   for (Value operand : op->getOperands()) {
     // One that has many uses probably lives on anyway.
     constexpr unsigned manyUses = 4;
     if (!operand.hasNUsesOrMore(manyUses) &&
+        !(operand.hasOneUse() &&
+          mayDelayLoad(operand.getDefiningOp(), target)) &&
         llvm::none_of(operand.getUsers(), [&](Operation *user) {
           return user->getBlock() == target;
         }))
@@ -37,18 +95,28 @@ static bool keepsPressure(Operation *op, Block *target) {
   return stretched <= getVectorWords(op->getResult(0));
 }
 
-void select::sinkIntoUsers(Block &block, const CFGLoopInfo &loops) {
+void Sinker::run() {
+  for (Operation &op : llvm::reverse(block)) {
+    if (mayWrite(op))
+      break;
+    if (InstOp::match(&op, opcode::G_LOAD) ||
+        InstOp::match(&op, opcode::G_ZEXTLOAD))
+      if (ArrayRef<MemoryAttr> memory = InstOp(&op).getProperties().memory;
+          !memory.empty() &&
+          getAddressKind(memory.front().getAccess().addressSpace) ==
+              AddressKind::LDS)
+        lastLoads.insert(&op);
+  }
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
     auto inst = dyn_cast<InstOp>(op);
-    if (!inst || op.getNumResults() != 1 || !op.getNumOperands())
-      continue;
-    const llvm::MCInstrDesc &desc = inst.getDesc();
-    if (!desc.isPreISelOpcode() || desc.isConvergent() || desc.mayLoad() ||
-        desc.mayStore() || desc.hasUnmodeledSideEffects())
+    if (!inst || op.getNumResults() != 1 || !op.getNumOperands() ||
+        !inst.getDesc().isPreISelOpcode() || inst.getDesc().isConvergent() ||
+        mayWrite(op))
       continue;
     Block *target = findOnlyUserBlock(&op);
     if (!target || target == &block ||
         loops.getLoopFor(target) != loops.getLoopFor(&block) ||
+        (inst.getDesc().mayLoad() && !mayDelayLoad(&op, target)) ||
         !keepsPressure(&op, target))
       continue;
     // The lanes come back first.
@@ -56,4 +124,8 @@ void select::sinkIntoUsers(Block &block, const CFGLoopInfo &loops) {
     op.moveBefore(InstOp::match(first, opcode::SI_END_CF) ? first->getNextNode()
                                                           : first);
   }
+}
+
+void select::sinkIntoUsers(Block &block, const CFGLoopInfo &loops) {
+  Sinker(block, loops).run();
 }

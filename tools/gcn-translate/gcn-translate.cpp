@@ -3,11 +3,25 @@
 #include "Files.h"
 #include "gcn/Driver/Compiler.h"
 
+#include "gcn/Banking/Banking.h"
+#include "gcn/Passes/Select.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 using namespace gcn;
+
+static void printCoverage(raw_ostream &out) {
+  out << "# What the native selector covers\n\n"
+         "`gcn-translate --print-coverage` writes this page from the "
+         "selector's tables.\n"
+         "[The selector](selector.md) lists the types, and what is refused.\n\n"
+         "## Intrinsics that are expanded\n\n"
+         "Any other `llvm.amdgcn` intrinsic goes to the patterns as it is.\n\n";
+  printExpandedIntrinsics(out);
+  out << "\n## Patterns\n";
+  printSelectionPatterns(out);
+}
 
 int main(int argc, char **argv) {
   cl::ResetCommandLineParser();
@@ -27,6 +41,12 @@ int main(int argc, char **argv) {
                                 cl::desc("Target features"));
   cl::opt<std::string> stage("start-at", cl::value_desc("stage"),
                              cl::desc("The stage that the Machine IR is in"));
+  cl::opt<bool> coverage("print-coverage",
+                         cl::desc("Print what the native selector covers"),
+                         cl::callback([](const bool &) {
+                           printCoverage(outs());
+                           exit(0);
+                         }));
   cl::ParseCommandLineOptions(
       argc, argv, "Translates machine code, and runs no pass on it\n");
 

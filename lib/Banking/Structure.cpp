@@ -1,0 +1,164 @@
+//===- Structure.cpp - Structuring well-nested control flow ---------------===//
+//
+// Most divergent branches are an `if`, an `if` with an `else`, or the one exit
+// of a loop. Those take a few local changes, and uniform branches need none.
+// LLVM's structurizer does any graph, but its time grows with the square of the
+// number of branches, and it turns the uniform ones into masks too.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Prepare.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace gcn;
+using namespace llvm;
+
+namespace {
+/// Where control goes from the blocks that one block dominates. Null stands for
+/// the end of the kernel, and for more places than are worth listing.
+using Frontier = SmallSetVector<BasicBlock *, 4>;
+
+/// A branch that skips a region, or that closes a loop and has no arms.
+struct Fork {
+  BranchInst *branch;
+  bool isInverted = false;
+  /// The edges from each arm to where the two meet. They outlast the splitting
+  /// of that block.
+  SmallVector<Use *, 2> exits[2];
+};
+} // namespace
+
+static DenseMap<BasicBlock *, Frontier>
+findFrontiers(const DominatorTree &dominance) {
+  constexpr unsigned mostListed = 8;
+  DenseMap<BasicBlock *, Frontier> frontiers;
+  for (const DomTreeNode *node : post_order(dominance.getRootNode())) {
+    Frontier frontier;
+    auto add = [&](BasicBlock *target) {
+      if (!target || !dominance.properlyDominates(node->getBlock(), target))
+        frontier.insert(frontier.size() < mostListed ? target : nullptr);
+    };
+    if (succ_empty(node->getBlock()))
+      add(nullptr);
+    for_each(successors(node->getBlock()), add);
+    for (const DomTreeNode *child : node->children())
+      for_each(frontiers[child->getBlock()], add);
+    frontiers[node->getBlock()] = std::move(frontier);
+  }
+  return frontiers;
+}
+
+static std::optional<Fork>
+analyze(BranchInst &branch, const DominatorTree &dominance,
+        const LoopInfo &loops, DenseMap<BasicBlock *, Frontier> &frontiers) {
+  BasicBlock *block = branch.getParent(),
+             *ways[] = {branch.getSuccessor(0), branch.getSuccessor(1)};
+  const Loop *loop = loops.getLoopFor(block);
+  if (loop && is_contained(ways, loop->getHeader())) {
+    if (loop->getLoopLatch() != block || loop->getExitingBlock() != block)
+      return std::nullopt;
+    return Fork{&branch, ways[0] == loop->getHeader()};
+  }
+  auto findEnd = [&](BasicBlock *start) {
+    const Frontier &frontier = frontiers[start];
+    return start->getSinglePredecessor() && frontier.size() == 1
+               ? frontier.front()
+               : nullptr;
+  };
+  Fork fork{&branch, findEnd(ways[1]) == ways[0]};
+  if (fork.isInverted)
+    std::swap(ways[0], ways[1]);
+  BasicBlock *meeting = findEnd(ways[0]);
+  if (!meeting || (meeting != ways[1] && meeting != findEnd(ways[1])) ||
+      (loop && (meeting == loop->getHeader() || !loop->contains(meeting) ||
+                !loop->contains(ways[0]) || !loop->contains(ways[1]))))
+    return std::nullopt;
+  for (Use &edge : meeting->uses())
+    for (unsigned way : {0, 1})
+      if (auto *from = dyn_cast<Instruction>(edge.getUser());
+          from && ways[way] != meeting &&
+          dominance.dominates(ways[way], from->getParent()))
+        fork.exits[way].push_back(&edge);
+  return fork;
+}
+
+/// Gives the edges, and that from `also`, a target that no other edge has.
+static BasicBlock *isolate(ArrayRef<Use *> edges, BasicBlock *also = nullptr) {
+  SmallSetVector<BasicBlock *, 4> sources;
+  for (Use *edge : edges)
+    sources.insert(cast<Instruction>(edge->getUser())->getParent());
+  auto *target = cast<BasicBlock>(edges.front()->get());
+  if (also)
+    sources.insert(also);
+  // The order of a block's uses depends on how the module was read.
+  SmallVector<BasicBlock *, 4> ordered(sources.getArrayRef());
+  sort(ordered, [](BasicBlock *a, BasicBlock *b) {
+    return a->getNumber() < b->getNumber();
+  });
+  return also && target->hasNPredecessors(edges.size() + 1)
+             ? target
+             : SplitBlockPredecessors(target, ordered, "");
+}
+
+/// Runs the second arm after the first, for the lanes that skipped that.
+static BasicBlock *chainArms(Fork &fork) {
+  BasicBlock *head = fork.branch->getParent(),
+             *second = fork.branch->getSuccessor(1);
+  BasicBlock *end = isolate(fork.exits[0]),
+             *meeting = end->getSingleSuccessor();
+  BasicBlock *flow =
+      BasicBlock::Create(head->getContext(), "", head->getParent(), second);
+  IRBuilder<> builder(flow);
+  builder.SetCurrentDebugLocation(fork.branch->getDebugLoc());
+  auto join = [&](Value *skipped, Value *entered) {
+    PHINode *phi = builder.CreatePHI(entered->getType(), 2);
+    phi->addIncoming(skipped, head);
+    phi->addIncoming(entered, end);
+    return phi;
+  };
+  for (PHINode &phi : meeting->phis())
+    phi.setIncomingValueForBlock(end, join(PoisonValue::get(phi.getType()),
+                                           phi.getIncomingValueForBlock(end)));
+  builder.CreateCondBr(join(builder.getTrue(), builder.getFalse()), second,
+                       meeting);
+  meeting->replacePhiUsesWith(end, flow);
+  second->replacePhiUsesWith(head, flow);
+  end->getTerminator()->setSuccessor(0, flow);
+  fork.branch->setSuccessor(1, flow);
+  return flow;
+}
+
+bool banking::structureNested(Function &kernel, const DominatorTree &dominance,
+                              const LoopInfo &loops,
+                              UniformityInfo &uniformity) {
+  ReversePostOrderTraversal<Function *> order(&kernel);
+  if (containsIrreducibleCFG<BasicBlock *>(order, loops))
+    return false;
+  DenseMap<BasicBlock *, Frontier> frontiers = findFrontiers(dominance);
+  SmallVector<Fork> forks;
+  for (BasicBlock *block : order) {
+    auto *branch = dyn_cast<BranchInst>(block->getTerminator());
+    if (!branch || block->getUniqueSuccessor() ||
+        !uniformity.hasDivergentTerminator(*block))
+      continue;
+    std::optional<Fork> fork = analyze(*branch, dominance, loops, frontiers);
+    if (!fork)
+      return false;
+    forks.push_back(std::move(*fork));
+  }
+  // Outer forks come first, since they hold the edges of inner ones.
+  for (Fork &fork : forks) {
+    if (IRBuilder<> builder(fork.branch); fork.isInverted)
+      InvertBranch(fork.branch, builder);
+    if (!fork.exits[1].empty())
+      isolate(fork.exits[1], chainArms(fork));
+    else if (!fork.exits[0].empty())
+      isolate(fork.exits[0], fork.branch->getParent());
+  }
+  return true;
+}
