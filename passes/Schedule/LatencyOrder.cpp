@@ -107,8 +107,10 @@ private:
   std::array<std::optional<Profile>, 2> profiles;
   std::vector<unsigned> positionOf;
   std::vector<State> states;
-  /// For each life, the positions that have yet to read it, in order.
+  /// For each life, the positions that read it, up to the last that has yet to,
+  /// and how many have yet to.
   std::vector<llvm::SmallVector<unsigned, 2>> unread;
+  std::vector<unsigned> numUnread;
 
   Queue<unsigned> waiting;
   std::array<Queue<int>, Graph::VectorLoad + 1> available;
@@ -122,15 +124,18 @@ ListScheduler::ListScheduler(const Graph &graph, ArrayRef<unsigned> base,
                              Weights limit, unsigned unitsPerWord)
     : graph(graph), base(base), limit(limit), load(graph.loadAtEntry),
       reserve{4, int(8 * unitsPerWord)}, positionOf(graph.size()),
-      states(graph.size()), unread(graph.lives.size()) {
+      states(graph.size()), unread(graph.lives.size()),
+      numUnread(graph.lives.size()) {
   int end = 0;
   for (auto [position, node] : llvm::enumerate(base)) {
     positionOf[node] = position;
     states[position].baseCycle = end;
     states[position].waits = at(position).predecessors.size();
     end += at(position).isFree ? 0 : at(position).timing.busy;
-    for (unsigned read : at(position).reads)
+    for (unsigned read : at(position).reads) {
       unread[read].push_back(position);
+      ++numUnread[read];
+    }
   }
   for (unsigned position = graph.size(); position--;) {
     // Memory is often slower than the tables say.
@@ -172,7 +177,7 @@ int ListScheduler::findObstacle(unsigned position) const {
     taken[graph.lives[write].isVector] += graph.lives[write].weight;
   for (unsigned read : vertex.reads)
     if (const Graph::Life &life = graph.lives[read];
-        !life.isLiveOut && unread[read].size() == 1)
+        !life.isLiveOut && numUnread[read] == 1)
       freed[life.isVector] += life.weight;
 
   // A node that only fills a gap leaves room for the loads that will need it.
@@ -237,7 +242,9 @@ void ListScheduler::issue(unsigned position) {
     const Graph::Life &life = graph.lives[read];
     llvm::SmallVector<unsigned, 2> &readers = unread[read];
     bool wasLast = readers.back() == position;
-    readers.erase(llvm::lower_bound(readers, position));
+    --numUnread[read];
+    while (!readers.empty() && states[readers.back()].isDone)
+      readers.pop_back();
     if (!wasLast || life.isLiveOut)
       continue;
     add(life, readers.empty() ? frontier : readers.back(), position, -1);
