@@ -58,8 +58,14 @@ std::pair<Reg, Reg> Integers::divideUnsigned(Reg a, Reg b) {
     Reg whole = fromFloat(value, bits, false).low;
     return isUniform ? build.toScalar(whole) : whole;
   };
+  Shape format = width == 64 && build.facts.hasFastDoubles ? s64 : s32;
   auto asFloat = [&](Reg value) {
-    return toFloat({value, nullptr, width}, false, getShape(value));
+    auto word = [&](unsigned index) {
+      return toFloat({build.word(value, index), nullptr, 32}, false, format);
+    };
+    return width == 32
+               ? word(0)
+               : build.fma(word(1), build.number(0x1p32, format), word(0));
   };
 
   Reg divisor = asFloat(b), inverse = build.hardware("rcp", divisor), quotient,
@@ -70,11 +76,14 @@ std::pair<Reg, Reg> Integers::divideUnsigned(Reg a, Reg b) {
         toInteger(build.fmul(asFloat(a), build.fmul(inverse, 1 - 0x1p-20)), 32);
     build.noteBelow(quotient, 1 << 16);
     remainder = build.sub(a, build.mul(quotient, b));
-  } else if (width == 32) {
-    // Just under 2^32 / b, after one Newton step in fixed point.
-    Reg scaled = toInteger(build.fmul(inverse, 0x1p32 - 512), 32);
-    scaled = build.add(
-        scaled, build.mulHigh(scaled, build.mul(build.negate(b), scaled)));
+  } else if (format == s32) {
+    // Just under 2^width / b. Each Newton step doubles the bits that are right.
+    Reg scaled = toInteger(
+        build.fmul(inverse, width == 32 ? 0x1p32 - 0x1p9 : 0x1p64 - 0x1p42),
+        width);
+    for (unsigned step = 0; step < width / 32; ++step)
+      scaled = build.add(
+          scaled, build.mulHigh(scaled, build.mul(build.negate(b), scaled)));
     quotient = build.mulHigh(a, scaled);
     remainder = build.sub(a, build.mul(quotient, b));
     corrections = 2;

@@ -69,6 +69,9 @@ Reg Builder::sub(Reg a, Arg other) {
   Reg b = resolve(other, getShape(a));
   if (std::optional<uint64_t> bits = getConstant(b))
     return add(a, -*bits);
+  if (auto bit = matchWithConstant(b, G_AND);
+      bit && bit->second == 1 && getConstant(a) == 0u)
+    return extendInReg(bit->first->getOperand(0), 1, /*isSigned=*/true);
   return binary(G_SUB, a, b, KnownBits::sub(getKnown(a), getKnown(b)), 0,
                 std::max(std::min(getSignBits(a), getSignBits(b)), 2u) - 1);
 }
@@ -318,6 +321,23 @@ Reg Builder::select(Reg condition, Arg first, Arg second) {
                 turn ? CmpInst::getSwappedPredicate(*getPredicate(test))
                      : *getPredicate(test)),
             a, b);
+  // A choice between something and zero, by one bit, is a mask of that bit.
+  if (InstOp test = shape == s32 && !isScalar(condition)
+                        ? getDefinition(condition, G_ICMP)
+                        : nullptr;
+      test && ICmpInst::isEquality(*getPredicate(test)) &&
+      getConstant(test->getOperand(1)) == 0u) {
+    auto bit = matchWithConstant(test->getOperand(0), G_AND);
+    bool isSetFirst = getPredicate(test) == CmpInst::ICMP_NE;
+    if (bit && isPowerOf2_64(bit->second) &&
+        getWidth(test->getOperand(0)) == 32 &&
+        getConstant(isSetFirst ? b : a) == 0u &&
+        getConstant(isSetFirst ? a : b) > 1u)
+      return bitAnd(
+          extendInReg(lshr(bit->first->getOperand(0), Log2_64(bit->second)), 1,
+                      /*isSigned=*/true),
+          isSetFirst ? a : b);
+  }
   if (shape == s1) {
     if (getConstant(a) == 1u)
       return bitOr(condition, b);

@@ -11,6 +11,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
+#include "llvm/Transforms/Utils/BypassSlowDivision.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -283,10 +284,45 @@ void Preparer::shapeControlFlow(Function &kernel) {
   functions.invalidate(kernel, kept);
 }
 
+/// Indices are 64 bits wide, and nearly always fit into 32.
+static bool bypassWideDivisions(Function &kernel) {
+  SmallVector<BasicBlock *> blocks;
+  for (BasicBlock &block : kernel)
+    if (any_of(block, [](const Instruction &op) {
+          return op.isIntDivRem() && op.getType()->isIntegerTy(64) &&
+                 !isa<Constant>(op.getOperand(1));
+        }))
+      blocks.push_back(&block);
+  for (BasicBlock *block : blocks)
+    bypassSlowDivision(block, {{64, 32}});
+  return !blocks.empty();
+}
+
+void Preparer::reduceStrength(Function &kernel) {
+  apply("loop(loop-reduce)", kernel);
+  // It gives each exit a block. Where the exits lead to one place, that would
+  // take a lane mask to tell them apart.
+  SmallVector<BasicBlock *> exits;
+  for (const Loop *loop : get<LoopAnalysis>(kernel).getLoopsInPreorder())
+    if (!loop->getExitingBlock())
+      loop->getUniqueExitBlocks(exits);
+  bool changed = false;
+  for (BasicBlock *exit : SmallSetVector<BasicBlock *, 8>(from_range, exits))
+    if (exit->getSingleSuccessor() && exit->getSingleSuccessor() != exit &&
+        isa<BranchInst>(exit->getFirstNonPHIIt()))
+      changed |= TryToSimplifyUncondBranchFromEmptyBlock(exit);
+  if (changed)
+    forget(kernel);
+}
+
 void Preparer::run(Function &kernel) {
   if (inlineCalls(kernel))
     apply("simplifycfg,early-cse", kernel);
   expandInstructions(kernel);
+  if (!get<LoopAnalysis>(kernel).empty())
+    reduceStrength(kernel);
+  if (bypassWideDivisions(kernel))
+    forget(kernel);
   markUnwrittenLoads(kernel);
   shapeControlFlow(kernel);
 }

@@ -52,6 +52,7 @@ public:
 private:
   void apply(llvm::StringRef pipeline, llvm::Function &kernel);
   void expandInstructions(llvm::Function &kernel);
+  void reduceStrength(llvm::Function &kernel);
   void structure(llvm::Function &kernel);
   void shapeControlFlow(llvm::Function &kernel);
 

@@ -153,10 +153,21 @@ static LogicalResult convertRegisterWrite(Selector &s, InstOp op) {
 static LogicalResult convertTrap(Selector &s, InstOp op) {
   constexpr int abort = 2, breakpoint = 3;
   bool aborts = getIntrinsic(op) == "llvm.trap";
-  // There `s_trap 2` may do nothing, and LLVM has a long way round.
-  if (aborts && s.chip.hasFeature("priv-enabled-trap2-nop-bug"))
-    return failure();
-  return s.build(S_TRAP, {}, {aborts ? abort : breakpoint}), success();
+  s.build(S_TRAP, {}, {aborts ? abort : breakpoint});
+  if (!aborts || !s.facts.mayIgnoreTrap)
+    return success();
+  // What the handler would do: tell the queue that a wave aborted, and halt.
+  constexpr int getDoorbell = 128, doorbellBits = 0x3ff, waveAborted = 0x400,
+                interrupt = 1, fatalHalt = 5;
+  Type word = s.getType(Bank::SGPR);
+  Value message = s.build(S_SENDMSG_RTN_B32, word, {getDoorbell})->getResult(0);
+  message = s.build(S_AND_B32, word, {message, doorbellBits})->getResult(0);
+  message = s.build(S_OR_B32, word, {message, waveAborted})->getResult(0);
+  s.build(S_SENDMSG, {},
+          {interrupt,
+           buildCopy(s.builder, op.getLoc(),
+                     RegType::get(op.getContext(), PhysReg::m0()), message)});
+  return s.build(S_SETHALT, {}, {fatalHalt}), success();
 }
 
 void select::populateWavePatterns(Conversions &patterns) {
@@ -201,6 +212,6 @@ void select::populateWavePatterns(Conversions &patterns) {
         convertRegisterWrite},
        {{},
         {"llvm.trap", "llvm.debugtrap"},
-        "`s_trap`; `llvm.trap` not on gfx11",
+        "`s_trap`, and a message and a halt where that may do nothing",
         convertTrap}});
 }

@@ -69,6 +69,10 @@ struct SelectionFacts {
   bool hasWideLiterals;
   /// Whether a load into half a register leaves the other half alone.
   bool keepsOtherHalf;
+  /// Erratum: `s_trap 2` does nothing in a privileged wave.
+  bool mayIgnoreTrap;
+  /// Whether f64 arithmetic is faster than 64-bit integer products.
+  bool hasFastDoubles;
   /// The bits of a buffer intrinsic's last operand that are cache policy, and
   /// the one that asks for swizzling.
   unsigned cachePolicyBits, swizzleBit;
