@@ -95,8 +95,14 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
                succeeded(spill(spilled.emplace(outcome.program), file, load,
                                std::max(peak - load, 0), exiled));
       };
+      bool isLowered = spillTo(target);
       // The last resort keeps no value in a register between its uses.
-      if (exiled.all() || (!spillTo(target) && (exiled.set(), !spillTo(room))))
+      if (!isLowered && !exiled.all()) {
+        exiled.set();
+        cut = step;
+        isLowered = spillTo(target = std::min(peak - 1, room));
+      }
+      if (!isLowered)
         return fail("this does not fit into " + Twine(limit) + " " +
                     fileNames[file] + ", even with spills");
       if (options.forbidsSpills &&
