@@ -1,6 +1,7 @@
 //===- Prepare.cpp - LLVM IR in the form that is translated ---------------===//
 
 #include "Prepare.h"
+#include "../Bridge/Corrections.h"
 #include "gcn/Banking/Banking.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -243,12 +244,14 @@ void Preparer::structure(Function &kernel) {
   bool isDone = structureNested(kernel, get<DominatorTreeAnalysis>(kernel),
                                 get<LoopAnalysis>(kernel), uniformity);
   forget(kernel);
-  if (!isDone)
-
-    apply(
-        "amdgpu-unify-divergent-exit-nodes,fix-irreducible,loop-simplify,unify-"
-        "loop-exits,structurizecfg",
+  if (isDone)
+    return;
+  apply("amdgpu-unify-divergent-exit-nodes,fix-irreducible,loop-simplify,unify-"
+        "loop-exits",
         kernel);
+  hideValuesFromStructurizer(kernel);
+  forget(kernel);
+  apply("structurizecfg", kernel);
 }
 
 void Preparer::shapeControlFlow(Function &kernel) {

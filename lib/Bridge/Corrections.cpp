@@ -4,11 +4,16 @@
 #include "gcn/Machine/Instructions.h"
 #include "gcn/Machine/Registers.h"
 
+#include "llvm/Analysis/PostDominators.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Function.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 using namespace gcn;
@@ -52,4 +57,39 @@ void gcn::copyTiedScalars(MachineFunction &function) {
       addend.setReg(own);
       addend.setSubReg(0);
     }
+}
+
+/// Whether `arm` and one region are all that lies between a branch and
+/// `meeting`.
+static bool isPlainElse(BasicBlock &arm, BasicBlock &meeting,
+                        const DominatorTree &above,
+                        const PostDominatorTree &below) {
+  BasicBlock *head = arm.getSinglePredecessor();
+  return head && meeting.hasNPredecessors(2) &&
+         above.dominates(head, &meeting) && below.dominates(&meeting, head);
+}
+
+bool gcn::hideValuesFromStructurizer(Function &function) {
+  SmallVector<BasicBlock *> arms;
+  for (BasicBlock &arm : function) {
+    auto isMadeHere = [&](const PHINode &phi) {
+      auto *value = dyn_cast<Instruction>(phi.getIncomingValueForBlock(&arm));
+      return value && !isa<PHINode>(value) && value->getParent() == &arm;
+    };
+    if (arm.getSingleSuccessor() &&
+        any_of(arm.getSingleSuccessor()->phis(), isMadeHere) &&
+        any_of(predecessors(&arm),
+               [](BasicBlock *from) { return !from->getSingleSuccessor(); }))
+      arms.push_back(&arm);
+  }
+  if (arms.empty())
+    return false;
+  DominatorTree above(function);
+  PostDominatorTree below(function);
+  erase_if(arms, [&](BasicBlock *arm) {
+    return isPlainElse(*arm, *arm->getSingleSuccessor(), above, below);
+  });
+  for (BasicBlock *arm : arms)
+    arm->splitBasicBlock(arm->getTerminator());
+  return !arms.empty();
 }

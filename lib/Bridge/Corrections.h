@@ -10,6 +10,8 @@
 #include "llvm/ADT/SmallVector.h"
 
 namespace llvm {
+class BasicBlock;
+class Function;
 class MachineFunction;
 class MachineInstr;
 } // namespace llvm
@@ -31,6 +33,12 @@ private:
 /// When `si-fix-sgpr-copies` makes a scalar multiply-add a vector one, it may
 /// leave the addend, which is tied to the result, in an SGPR. This copies it.
 void copyTiedScalars(llvm::MachineFunction &function);
+
+/// LLVM's structurizer hoists a cheap value out of an `else` and hands it to
+/// the flow blocks on the way. Unless the `if` and the `else` are all that
+/// meet, other paths then get the wrong value. An empty block after each such
+/// `else` hides the value from it. Returns whether there was one.
+bool hideValuesFromStructurizer(llvm::Function &function);
 
 } // namespace gcn
 

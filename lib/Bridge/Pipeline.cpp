@@ -70,6 +70,18 @@ private:
   bool changesCode;
 };
 
+class StructurizerGuard : public FunctionPass {
+public:
+  StructurizerGuard() : FunctionPass(id) {}
+  StringRef getPassName() const override { return "mlir-gcn"; }
+  bool runOnFunction(Function &function) override {
+    return hideValuesFromStructurizer(function);
+  }
+
+private:
+  static inline char id = 0;
+};
+
 class ModuleHook : public ModulePass {
 public:
   explicit ModuleHook(PipelineHooks &hooks) : ModulePass(id), hooks(hooks) {}
@@ -228,6 +240,8 @@ void Pipeline::Passes::addLateScheduler(Pass *pass) {
 void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
   if (name == "postmisched")
     return addLateScheduler(pass);
+  if (name == "structurizecfg")
+    manager.add(new StructurizerGuard());
   bool needsPadding =
       name == "amdgpu-lower-vgpr-encoding" &&
       functions->getTarget().getMCSubtargetInfo()->checkFeatures(
