@@ -45,6 +45,19 @@ then{i}:
 end{i}:
   %x{i} = phi i32 [%a{i}, %then{i}], [%x{p}, %end{p}]
 """,
+    "diamonds": """
+  %test{i} = icmp ult i32 %x{p}, %y{i}
+  br i1 %test{i}, label %then{i}, label %else{i}
+then{i}:
+  %a{i} = mul i32 %x{p}, %y{i}
+  store i32 %a{i}, ptr addrspace(1) %at{i}
+  br label %end{i}
+else{i}:
+  %b{i} = xor i32 %x{p}, %count
+  br label %end{i}
+end{i}:
+  %x{i} = phi i32 [%a{i}, %then{i}], [%b{i}, %else{i}]
+""",
 }
 
 
@@ -56,12 +69,13 @@ def write_function(path: Path, shape: str, units: int) -> Path:
 
 
 def count_own_instructions(command: Command, folder: Path) -> int:
-    """What runs between LLVM's passes: imports, our passes, checks and exports."""
+    """What runs before and between LLVM's passes: imports, our passes, checks and exports."""
     callgrind: Command = [
         "valgrind",
         "--tool=callgrind",
         f"--callgrind-out-file={folder / 'profile'}",
         "--toggle-collect=*FunctionHook::runOnFunction*",
+        "--toggle-collect=*Backend::runNativePasses*",
     ]
     return int(re.findall(r"Collected : (\d+)", call(callgrind + command))[0])
 

@@ -19,7 +19,8 @@ ArrayRef<StringRef> InstProperties::getFlagNames() {
       "ninf",        "nsz",           "arcp",         "contract", "afn",
       "reassoc",     "nuw",           "nsw",          "exact",    "nofpexcept",
       "nomerge",     "unpredictable", "noconvergent", "nneg",     "disjoint",
-      "nusw",        "samesign",      "inbounds",     "lr_split", "sync_local", "sync_global"};
+      "nusw",        "samesign",      "inbounds",     "lr_split", "sync_local",
+      "sync_global"};
   return names;
 }
 

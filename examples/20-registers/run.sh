@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # An accumulator pinned to a[8:11], in a kernel with a budget of 24 vector registers.
 source "$(dirname "$0")/../common/setup.sh"
-"$python" "$here/write_launch.py"
+"$python" "$here/write_factors.py"
 
 show() {
   gcnc "$1" --mcpu=gfx942 -o product.hsaco

@@ -71,7 +71,7 @@ FuncOp Banker::translate(Function &kernel, mlir::Location loc,
   const Chip &chip = cantFail(Chip::get(machine.getTargetCPU(), features));
   if (StringRef reason = findObstacle(kernel, chip); !reason.empty())
     return refusal = {loc, kernel.getName().str(), reason.str()}, nullptr;
-  if (auto [op, reason] = Preparer::findObstacle(kernel); op)
+  if (auto [op, reason] = findCallObstacle(kernel); op)
     return refusal = {loc, getNameInMessages(*op), reason.str()}, nullptr;
 
   // A 16-bit value has a whole register to itself.

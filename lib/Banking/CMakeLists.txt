@@ -10,8 +10,10 @@ gcn_add_library(GCNBanking
   ControlFlow.cpp
   Conversions.cpp
   Division.cpp
+  Expand.cpp
   FloatIntrinsics.cpp
   FloatOps.cpp
+  Inline.cpp
   IntegerIntrinsics.cpp
   IntegerOps.cpp
   Integers.cpp

@@ -12,10 +12,6 @@ using namespace llvm;
 using namespace gcn::opcode;
 using namespace llvm::AMDGPUAS;
 
-/// More bits of MemoryAccess::flags.
-static constexpr unsigned nonTemporal = 1 << 3, noClobber = 1 << 6,
-                          lastUse = 1 << 7;
-
 static bool isUnwritten(const LoadInst &op) {
   unsigned space = op.getPointerAddressSpace();
   return op.isSimple() && (space == CONSTANT_ADDRESS ||
@@ -33,7 +29,7 @@ MemoryAccess Translator::describe(const Instruction &op, const Value *pointer,
   MemoryAccess access;
   access.flags =
       flags | (op.isVolatile() ? MemoryAccess::Volatile : 0) |
-      (op.hasMetadata(LLVMContext::MD_nontemporal) ? nonTemporal : 0);
+      (op.hasMetadata(LLVMContext::MD_nontemporal) ? NonTemporal : 0);
   access.addressSpace = pointer->getType()->getPointerAddressSpace();
   access.alignment = alignment.value();
   // All accesses to one object claim its start, so none seem apart.
@@ -46,7 +42,7 @@ MemoryAccess Translator::describe(const Instruction &op, const Value *pointer,
         module.links.addNode(op.getMetadata(LLVMContext::MD_alias_scope));
     access.nodes[MemoryAccess::NoAlias] =
         module.links.addNode(op.getMetadata(LLVMContext::MD_noalias));
-    access.flags |= op.hasMetadata("amdgpu.last.use") ? lastUse : 0;
+    access.flags |= op.hasMetadata("amdgpu.last.use") ? LastUse : 0;
   }
   if (std::optional<SyncScope::ID> scope = getAtomicSyncScopeID(&op);
       scope && scope != SyncScope::System)
@@ -126,7 +122,7 @@ void Translator::translateLoad(const LoadInst &op) {
   unsigned size = dataLayout.getTypeStoreSize(op.getType()), skipped = 0;
   MemoryAccess access =
       describe(op, op.getPointerOperand(), op.getAlign(),
-               MemoryAccess::Load | (isUnwritten(op) ? noClobber : 0));
+               MemoryAccess::Load | (isUnwritten(op) ? NoClobber : 0));
   access.ordering = op.getOrdering();
   // The scalar cache reads whole words, so the place within one must be known.
   KnownBits inWord = build.getKnown(address).trunc(2);

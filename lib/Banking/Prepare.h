@@ -16,6 +16,13 @@ class TargetMachine;
 
 namespace gcn::banking {
 
+/// A call that cannot be inlined or a branch that cannot be structured, and
+/// why.
+std::pair<const llvm::Instruction *, llvm::StringRef>
+findCallObstacle(const llvm::Function &kernel);
+/// Returns whether there were any.
+bool inlineCalls(llvm::Function &kernel);
+
 /// LLVM's metadata for a load before which the kernel has not written there.
 inline constexpr llvm::StringLiteral unwrittenName = "amdgpu.noclobber";
 void markUnwrittenLoads(llvm::Function &kernel);
@@ -32,11 +39,6 @@ class Preparer {
 public:
   explicit Preparer(llvm::TargetMachine &machine);
   ~Preparer();
-
-  /// A call that cannot be inlined or a branch that cannot be structured, and
-  /// why.
-  static std::pair<const llvm::Instruction *, llvm::StringRef>
-  findObstacle(const llvm::Function &kernel);
 
   /// Afterwards the kernel has no calls and no switches, and each loop has a
   /// preheader. If any branch diverges, its control flow is structured and in

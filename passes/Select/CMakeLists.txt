@@ -1,5 +1,8 @@
 gcn_add_library(GCNSelect
+  Access.cpp
+  Atomics.cpp
   Bits.cpp
+  Buffers.cpp
   Conditions.cpp
   Emit.cpp
   Floats.cpp

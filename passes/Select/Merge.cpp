@@ -215,7 +215,7 @@ void Merger::close(unsigned memory, bool loads, bool stores) {
 }
 
 void Merger::visit(InstOp op, unsigned position) {
-  constexpr unsigned noClobber = 1 << 6, largestGroup = 64;
+  constexpr unsigned largestGroup = 64;
   const llvm::MCInstrDesc &desc = op.getDesc();
   if (!desc.mayLoad() && !desc.mayStore() && !desc.hasUnmodeledSideEffects())
     return;
@@ -234,7 +234,7 @@ void Merger::visit(InstOp op, unsigned position) {
                      access.shape.getBits() % 32 == 0 &&
                      access.alignment >= 4 &&
                      access.ordering == llvm::AtomicOrdering::NotAtomic;
-  if (!stores && access.flags & (noClobber | MemoryAccess::Invariant))
+  if (!stores && access.flags & (NoClobber | MemoryAccess::Invariant))
     memory = Unwritten;
   if (!isCandidate)
     return close(memory, stores, true);

@@ -39,6 +39,8 @@ static constexpr Family families[] = {
     {"Small floats", populateSmallFloatPatterns},
     {"Memory", populateMemoryPatterns},
     {"Merged accesses", populatePairPatterns},
+    {"Atomics", populateAtomicPatterns},
+    {"Buffers", populateBufferPatterns},
     {"The wave", populateWavePatterns},
     {"Matrices", populateMatrixPatterns}};
 

@@ -220,6 +220,8 @@ void populateConditionPatterns(Conversions &patterns);
 void populateFloatPatterns(Conversions &patterns);
 void populateSmallFloatPatterns(Conversions &patterns);
 void populateMemoryPatterns(Conversions &patterns);
+void populateAtomicPatterns(Conversions &patterns);
+void populateBufferPatterns(Conversions &patterns);
 void populatePairPatterns(Conversions &patterns);
 void populateWavePatterns(Conversions &patterns);
 void populateMatrixPatterns(Conversions &patterns);

@@ -28,6 +28,13 @@ enum InstFlag : uint32_t {
   Disjoint = 1 << 19
 };
 
+/// More bits of MemoryAccess::flags.
+enum AccessFlag : uint16_t {
+  NonTemporal = 1 << 3,
+  NoClobber = 1 << 6,
+  LastUse = 1 << 7
+};
+
 /// What the native selector cannot handle.
 struct Refusal {
   explicit operator bool() const { return !reason.empty(); }
