@@ -87,7 +87,7 @@ Expected<bool> Campaign::finish(raw_ostream &summary) {
     summary << route.name << ": ";
     for (auto [count, name] : zip(tally.outcomes, outcomeNames))
       summary << comma << count << ' ' << name;
-    for (auto [home, count] : tally.spills)
+    for (const auto &[home, count] : tally.spills)
       summary << "; " << count << " spill to " << home;
     summary << '\n';
     for (const auto &[key, group] : tally.groups) {
