@@ -55,7 +55,10 @@ static StringRef findObstacle(const Function &kernel, const Chip &chip) {
       return "it asks for instructions that the target lacks";
   if (kernel.hasFnAttribute("amdgpu-lds-size"))
     return "its LDS has been laid out already";
+  DenormalMode denormals = kernel.getDenormalMode(APFloat::IEEEsingle());
   if (kernel.hasFnAttribute(Attribute::StrictFP) ||
+      (denormals != DenormalMode::getIEEE() &&
+       denormals != DenormalMode::getPreserveSign()) ||
       kernel.getFnAttribute("amdgpu-ieee").getValueAsString() == "false")
     return "it asks for another floating-point environment";
   if (kernel.hasFnAttribute(Attribute::SanitizeAddress))

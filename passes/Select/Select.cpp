@@ -148,6 +148,23 @@ static LogicalResult convertBlock(Selector &selector, Block &block,
   return success();
 }
 
+/// What the patterns take for granted, and a user's pass may have broken.
+static StringRef findFlaw(InstOp op) {
+  const llvm::MCInstrDesc &desc = op.getDesc();
+  if (!desc.isPreISelOpcode())
+    return "";
+  for (auto [info, operand] :
+       llvm::zip(desc.operands(), op.getMachineOperands()))
+    if (info.isGenericType() && !op.getValue(operand))
+      return "it takes a value where it has a constant; g_constant makes one";
+  bool isScalarOp = op->getNumResults() == 1 && isScalar(op->getResult(0)) &&
+                    !desc.isConvergent() && !desc.hasUnmodeledSideEffects() &&
+                    op.getOpcode() != opcode::G_AMDGPU_COPY_SCC_VCC;
+  if (isScalarOp && !llvm::all_of(op->getOperands(), isScalar))
+    return "its result is scalar, and one of its operands is not";
+  return "";
+}
+
 LogicalResult gcn::selectInstructions(FuncOp func, Refusal &refusal) {
   if (func.getStage() != Stage::Banked || !func->hasAttr(nativeAttrName)) {
     refusal = {func.getLoc(), func.getSymName().str(),
@@ -155,6 +172,11 @@ LogicalResult gcn::selectInstructions(FuncOp func, Refusal &refusal) {
     return failure();
   }
   Region &body = func.getBody();
+  for (InstOp op : body.getOps<InstOp>())
+    if (StringRef flaw = findFlaw(op); !flaw.empty()) {
+      refusal = {op.getLoc(), op->getName().getStringRef().str(), flaw.str()};
+      return failure();
+    }
   eraseDeadCode(func);
   DominanceInfo dominance;
   std::optional<CFGLoopInfo> loops;

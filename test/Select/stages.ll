@@ -15,18 +15,26 @@
 ; RUN:   | FileCheck %s --check-prefix=MIR
 ; MIR: error: {{.*}}LLVM cannot read the native selector's banked code
 
+; RUN: sed 's/\(g_select.*\)<vgpr/\1<sgpr/' %t.banked.mlir | not gcn-opt --gcn-select 2>&1 \
+; RUN:   | FileCheck %s --check-prefix=BANK
+; BANK: 'gcn.g_select' cannot be selected natively: its result is scalar, and one of its operands is not
+; RUN: sed 's/\(g_mul[^,]*\), %[0-9]*/\1, 3/' %t.banked.mlir | not gcnc - 2>&1 \
+; RUN:   | FileCheck %s --check-prefix=CONSTANT
+; CONSTANT: 'gcn.g_mul' cannot be selected natively: it takes a value where it has a constant
+
 ; Each lane leaves after as many trips as its number, and keeps the counter and
 ; the boolean of its own last trip, although both are scalar within the loop.
 ; CHECK: out: 0 1003 6 1009 12 1015 18
 
 ; BANKED: stage(banked)
 ; BANKED: gcn.native
-; BANKED: ^bb1(%[[TRIP:.*]]: !gcn.val<sgpr, s32>, %{{.*}}: !gcn.val<lanemask, s1>
+; BANKED: ^bb1(%{{.*}}: !gcn.val<sgpr, s32>, %{{.*}}: !gcn.val<lanemask, s1>
+; BANKED: %[[TRIP:.*]] = gcn.g_add {{.*}} : !gcn.val<sgpr, s32>
 ; BANKED: gcn.g_icmp {{.*}} : !gcn.val<lanemask, s1>
 ; BANKED: gcn.copy %[[TRIP]] : !gcn.val<vgpr, s32>
 ; BANKED: gcn.si_loop
 ; BANKED: gcn.si_end_cf
-; BANKED-NOT: gcn.g_xor %[[X:.*]], %[[X]]
+; BANKED-NOT: gcn.g_xor
 ; BANKED: gcn.g_store
 ; BANKED: llvm_ir
 ; BANKED-NOT: phi
