@@ -29,9 +29,7 @@ struct Banker::State {
 Banker::Banker(TargetMachine &machine, IRLinks &links, ModuleOp code,
                ArrayRef<InlineInst> inlineInsts)
     : state(std::make_unique<State>(ModuleFacts{machine, links, inlineInsts},
-                                    code)) {
-  links.nameGlobals();
-}
+                                    code)) {}
 
 Banker::~Banker() = default;
 

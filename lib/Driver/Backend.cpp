@@ -45,7 +45,8 @@ Backend::Backend(Workspace &workspace)
 void Backend::adopt(FuncOp func) {
   Progress &progress = functions[func.getSymName()];
   progress.held = func;
-  progress.isAdopted = isPrepared = true;
+  progress.isAdopted = true;
+  isPrepared |= isMachineCode;
   progress.report.isel = "input";
   if (func.isAllocated())
     progress.report.regalloc = "input";
@@ -170,6 +171,10 @@ PipelineHooks::Next Backend::enter(Function &function) {
   if (progress.held || hasFailed())
     return Next::Skip;
   progress.report.isel = workspace.usesGlobalISel ? "llvm-global" : "llvm";
+  if (options.isel == Selector::Auto && !triesNativeSelector())
+    progress.report.iselReason =
+        "at -O3, native code is not known to be as fast on " +
+        workspace.target.chip;
   return Next::Run;
 }
 

@@ -128,26 +128,32 @@ LogicalResult Backend::selectModule() {
   auto isKernel = [](const Function &function) {
     return function.getCallingConv() == CallingConv::AMDGPU_KERNEL;
   };
+  if (any_of(module, isKernel))
+    links.nameGlobals();
   for (Function &function : make_filter_range(module, isDefined))
     if (isKernel(function) && !functions[function.getName()].held &&
         failed(selectKernel(banker, function)))
       return failure();
-  if (any_of(functions, [](const auto &entry) { return entry.second.held; }))
+  if (!isPrepared &&
+      any_of(functions, [](const auto &entry) { return entry.second.held; }))
     eraseUncalled(module);
   for (Function &function : make_filter_range(module, isDefined))
     if (keepsOnlyNative && !functions[function.getName()].held) {
       function.deleteBody();
       function.setComdat(nullptr);
     }
-  isPrepared = true;
+  bool isAllSelected = true;
   for (Function &function : make_filter_range(module, isDefined)) {
+    if (functions[function.getName()].held)
+      continue;
+    isAllSelected = false;
     if (!isKernel(function) &&
         failed(giveWay(function, {getFunctionLocation(function, workspace.file),
                                   function.getName().str(),
                                   "it is a called function, not a kernel"})))
       return failure();
-    isPrepared &= bool(functions[function.getName()].held);
   }
+  isPrepared |= isAllSelected;
   return success();
 }
 

@@ -145,7 +145,7 @@ static void takeSignature(Function &kernel, const Function &copy) {
 }
 
 static LogicalResult compileShare(Workspace &workspace, StringRef bitcode,
-                                  Share &share) {
+                                  Share &share, bool isNative) {
   workspace.ir =
       cantFail(getLazyBitcodeModule({bitcode, ""}, workspace.irContext));
   for (Function &function : *workspace.ir)
@@ -157,8 +157,7 @@ static LogicalResult compileShare(Workspace &workspace, StringRef bitcode,
   if (Error error = workspace.ir->materializeAll())
     return emitError(workspace.file, toString(std::move(error)));
   auto &backend = workspace.make<Backend>(workspace);
-  backend.triesNativeSelector() ? backend.keepOnlyNative()
-                                : backend.markPrepared();
+  isNative ? backend.keepOnlyNative() : backend.markPrepared();
   if (failed(backend.run(Stage::Final)))
     return failure();
   share.reports = backend.takeReports();
@@ -172,7 +171,12 @@ LogicalResult gcn::compileInParallel(Workspace &workspace, Backend &backend) {
   // An alias needs the body of its function in every copy.
   if (!module.alias_empty() || divide(module, threads).empty())
     return success();
-  bool isNative = backend.triesNativeSelector();
+  // The native selector must see the kernels before LLVM's module passes do.
+  bool isNative =
+      backend.triesNativeSelector() &&
+      any_of(module, [](const Function &function) {
+        return function.getCallingConv() == CallingConv::AMDGPU_KERNEL;
+      });
   if (isNative)
     backend.getLinks().nameGlobals();
   else if (failed(backend.prepare()))
@@ -190,7 +194,7 @@ LogicalResult gcn::compileInParallel(Workspace &workspace, Backend &backend) {
           share.workspace, name, workspace.options, [&](Workspace &own) {
             own.target = workspace.target;
             own.source = workspace.source;
-            return compileShare(own, bitcode, share);
+            return compileShare(own, bitcode, share, isNative);
           }));
     });
   for_each(workers, std::mem_fn(&std::thread::join));

@@ -28,7 +28,7 @@ struct InlineInst {
   mlir::Location location;
 };
 
-/// Translates the kernels of one module.
+/// Translates the kernels of one module, whose globals all have names.
 class Banker {
 public:
   Banker(llvm::TargetMachine &machine, IRLinks &links, ModuleOp code,
