@@ -16,7 +16,11 @@
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Target/LLVMIR/Dialect/All.h"
 
 using namespace mlir;
@@ -75,6 +79,39 @@ static void expandCompoundOps(Operation *module) {
           GreedyRewriteStrictness::ExistingAndNewOps));
 }
 
+/// Upstream has no way from these to ROCDL, or one that calls the host's libc.
+static void expandWaveOps(Operation *module, unsigned lanes) {
+  MLIRContext *context = module->getContext();
+  SmallVector<Operation *> ops;
+  module->walk([&](Operation *op) {
+    if (isa<gpu::SubgroupReduceOp, gpu::SubgroupIdOp, cf::AssertOp>(op))
+      ops.push_back(op);
+  });
+  if (ops.empty())
+    return;
+  context
+      ->loadDialect<arith::ArithDialect, index::IndexDialect, LLVM::LLVMDialect,
+                    scf::SCFDialect, vector::VectorDialect>();
+  RewritePatternSet patterns(context);
+  populateGpuBreakDownSubgroupReducePatterns(
+      patterns, /*maxShuffleBitwidth=*/32, /*benefit=*/2);
+  populateGpuLowerSubgroupReduceToShufflePatterns(patterns, lanes);
+  populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns, lanes);
+  populateGpuSubgroupIdPatterns(patterns);
+  patterns.add(+[](cf::AssertOp check, PatternRewriter &rewriter) {
+    auto test = scf::IfOp::create(rewriter, check.getLoc(), check.getArg(),
+                                  /*withElseRegion=*/true);
+    OpBuilder otherwise = test.getElseBodyBuilder();
+    LLVM::Trap::create(otherwise, check.getLoc());
+    rewriter.eraseOp(check);
+    return success();
+  });
+  (void)applyOpPatternsGreedily(
+      ops, std::move(patterns),
+      GreedyRewriteConfig().setStrictness(
+          GreedyRewriteStrictness::ExistingAndNewOps));
+}
+
 static LogicalResult checkArguments(gpu::GPUFuncOp kernel) {
   for (BlockArgument argument :
        kernel.getArguments().take_front(kernel.getNumArguments())) {
@@ -94,7 +131,8 @@ static LogicalResult checkArguments(gpu::GPUFuncOp kernel) {
   return success();
 }
 
-LogicalResult gcn::lowerToROCDL(Operation *module, StringRef chip) {
+LogicalResult gcn::lowerToROCDL(Operation *module, StringRef chip,
+                                unsigned lanes) {
   // A module that its author has lowered stays as it is.
   if (ScopedDiagnosticHandler silence(module->getContext(),
                                       [](Diagnostic &) {});
@@ -108,6 +146,7 @@ LogicalResult gcn::lowerToROCDL(Operation *module, StringRef chip) {
   loops.addPass(createConvertVectorToSCFPass());
   if (failed(loops.run(module)))
     return failure();
+  expandWaveOps(module, lanes);
   expandCompoundOps(module);
 
   ConvertGpuOpsToROCDLOpsOptions options;

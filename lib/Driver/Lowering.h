@@ -11,7 +11,8 @@ namespace gcn {
 const mlir::DialectRegistry &getUpstreamDialects();
 
 /// Lowers a gpu.module in place. Static memrefs become bare pointers.
-mlir::LogicalResult lowerToROCDL(mlir::Operation *module, llvm::StringRef chip);
+mlir::LogicalResult lowerToROCDL(mlir::Operation *module, llvm::StringRef chip,
+                                 unsigned lanes);
 
 /// Reports the first op in `module` that has no translation to LLVM IR.
 mlir::LogicalResult checkLowered(mlir::Operation *module);

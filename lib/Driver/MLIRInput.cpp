@@ -7,6 +7,7 @@
 #include "gcn/Machine/Opcodes.h"
 
 #include "MixedKernels.h"
+#include "gcn/Machine/Chip.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
@@ -126,7 +127,10 @@ static LogicalResult lowerDeviceCode(Workspace &workspace, mlir::ModuleOp top) {
                                      "as in --mcpu=gfx942");
   for (mlir::gpu::GPUModuleOp module : modules)
     if (failed(outlineInstructions(module, workspace.inlineInsts)) ||
-        failed(lowerToROCDL(module, target.name.chip)))
+        failed(lowerToROCDL(
+            module, target.name.chip,
+            cantFail(Chip::get(target.name.chip, target.name.features))
+                .getLanes())))
       return failure();
   if (modules.empty() &&
       failed(outlineInstructions(top, workspace.inlineInsts)))
