@@ -44,6 +44,7 @@ StringRef gcn::getIntrinsic(Operation *op) {
 
 RefAttr gcn::getPredicateAttr(MLIRContext *context,
                               CmpInst::Predicate predicate) {
+  // Floats and integers share predicate names such as `ugt`.
   return RefAttr::get(context, RefKind::Predicate,
                       ((CmpInst::isFPPredicate(predicate) ? "f" : "") +
                        CmpInst::getPredicateName(predicate))

@@ -3,6 +3,7 @@
 #include "Operands.h"
 #include "MachineLiveness.h"
 
+#include "gcn/Dialect/Banked.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/AsmParser/SlotMapping.h"
 #include "llvm/CodeGen/MIRFormatter.h"
@@ -64,13 +65,6 @@ getRelocations(const MachineFunction &function) {
       ->getSerializableDirectMachineOperandTargetFlags();
 }
 
-/// Floats and integers share predicate names such as `ugt`.
-static std::string getPredicateName(unsigned number) {
-  auto predicate = static_cast<CmpInst::Predicate>(number);
-  return (CmpInst::isFPPredicate(predicate) ? "f" : "") +
-         CmpInst::getPredicateName(predicate).str();
-}
-
 static mlir::Type getFloatType(mlir::Builder builder, const Type *type) {
   if (type->isHalfTy())
     return builder.getF16Type();
@@ -115,8 +109,8 @@ OperandTranslator::importConstant(const MachineOperand &operand) {
     return RefAttr::get(context, RefKind::Intrinsic,
                         Intrinsic::getBaseName(operand.getIntrinsicID()));
   case MachineOperand::MO_Predicate:
-    return RefAttr::get(context, RefKind::Predicate,
-                        getPredicateName(operand.getPredicate()));
+    return getPredicateAttr(
+        context, static_cast<CmpInst::Predicate>(operand.getPredicate()));
   case MachineOperand::MO_ShuffleMask:
     return builder.getDenseI32ArrayAttr(operand.getShuffleMask());
   case MachineOperand::MO_RegisterMask: {
@@ -188,7 +182,8 @@ std::optional<MachineOperand> OperandTranslator::exportReference(RefAttr ref) {
     for (auto predicates :
          {CmpInst::ICmpPredicates(), CmpInst::FCmpPredicates()})
       for (CmpInst::Predicate predicate : predicates)
-        if (getPredicateName(predicate) == ref.getName())
+        if (getPredicateAttr(ref.getContext(), predicate).getName() ==
+            ref.getName())
           return MachineOperand::CreatePredicate(predicate);
     break;
   case RefKind::Scope:

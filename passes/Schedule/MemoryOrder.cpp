@@ -2,6 +2,7 @@
 
 #include "MemoryOrder.h"
 
+#include "gcn/Dialect/Banked.h"
 #include "gcn/Machine/Instructions.h"
 #include "llvm/MC/MCInstrDesc.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
@@ -79,7 +80,6 @@ static void describeAddress(const Program &program, const Node &node,
 }
 
 static MemoryUse describeMemoryUse(const Program &program, const Node &node) {
-  constexpr unsigned noClobber = 1 << 6;
   MemoryUse use;
   if (node.kind != Node::Inst)
     return use;
@@ -92,7 +92,7 @@ static MemoryUse describeMemoryUse(const Program &program, const Node &node) {
     use.spaces |= getSpaces(attr.getAccess());
     use.isFence |= attr.getAccess().isOrdered();
     use.seesNoStore = !use.isStore && node.form->memory.size() == 1 &&
-                      attr.getAccess().flags & noClobber;
+                      attr.getAccess().flags & NoClobber;
   }
   if (use.isFence || (use.isStore && !use.spaces))
     use.spaces = allSpaces;
