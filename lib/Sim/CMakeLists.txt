@@ -31,6 +31,7 @@ gcn_add_library(GCNSim
   Wave.cpp
   XorSwap.cpp
   LINK GCNMachine)
+add_subdirectory(Hazards)
 
 # Rounding is part of the simulated result: the host must not fuse operations.
 target_compile_options(GCNSim PRIVATE -ffp-contract=off -fno-math-errno)

@@ -32,6 +32,8 @@ StringRef gcn::sim::getSpelling(FaultKind kind) {
                                                 "step-limit",
                                                 "trap",
                                                 "illegal-instruction",
+                                                "race",
+                                                "hazard",
                                                 "unsupported"};
   return spellings[unsigned(kind)];
 }
@@ -47,6 +49,12 @@ void Fault::print(raw_ostream &os) const {
     os << "all lanes\n";
   if (!sourceLocation.empty())
     os << "  from " << sourceLocation << '\n';
+  if (!earlier)
+    return;
+  os << "  after " << format_hex(earlier->address, 0) << ": "
+     << earlier->instruction << "\n  in wave " << earlier->wave << '\n';
+  if (!earlier->sourceLocation.empty())
+    os << "  from " << earlier->sourceLocation << '\n';
 }
 
 namespace {
@@ -75,6 +83,9 @@ public:
   /// Runs workgroup number `index` to its end or to a fault.
   Error runWorkgroup(uint64_t index);
   uint64_t getWorkgroupCycles() const;
+  std::string disassemble(uint64_t address) {
+    return decoder.print(*decoder.get(address, /*offsets=*/0));
+  }
 
 private:
   const Instruction *fetch(Wave &wave);
@@ -143,6 +154,7 @@ void Runner::step(Wave &wave) {
   }
   if (instruction->indexesSource || instruction->indexesResult)
     wave.readDefined(Operand::scalar(slot::m0), "a register index");
+  wave.hazards.check(wave);
   if (options.modelCycles)
     wave.clock.issue(*instruction, stats);
   if (!wave.hasFailed())
@@ -289,5 +301,16 @@ Expected<Outcome> gcn::sim::simulate(ArrayRef<uint8_t> object,
   if (outcome.fault)
     outcome.fault->sourceLocation =
         findSourceLocation(object, outcome.fault->address);
+  for (Fault &fault : outcome.racesAndHazards) {
+    fault.instruction = runner.disassemble(fault.address);
+    fault.sourceLocation = findSourceLocation(object, fault.address);
+    if (std::optional<Fault::Earlier> &earlier = fault.earlier) {
+      earlier->instruction = runner.disassemble(earlier->address);
+      earlier->sourceLocation = findSourceLocation(object, earlier->address);
+    }
+  }
+  outcome.isComplete = !outcome.fault;
+  if (outcome.isComplete && !outcome.racesAndHazards.empty())
+    outcome.fault = outcome.racesAndHazards.front();
   return outcome;
 }

@@ -7,6 +7,8 @@ using namespace gcn::sim;
 
 /// What a register holds before its first write: neither zero nor a NaN.
 static constexpr uint32_t garbage = 0xcdcdcdcd;
+/// More than a screenful helps nobody, and each costs a search for its source.
+static constexpr size_t maxRacesAndHazards = 16;
 
 Wave::Wave(Workgroup &group)
     : group(group), chip(group.kernel.chip), size(chip.waveSize),
@@ -26,6 +28,7 @@ void Wave::reset() {
   counters.reset();
   clock.reset();
   xorFacts.clear();
+  hazards.reset();
   state = State::Running;
   current = previous = nullptr;
   executed = 0;
@@ -172,6 +175,20 @@ void Wave::fail(FaultKind kind, const Twine &message,
   if (!hasFailed())
     group.outcome.fault =
         Fault{kind, message.str(), {}, pc, group.id, index, lane, {}};
+}
+
+void Wave::report(FaultKind kind, const Twine &message,
+                  std::optional<Fault::Earlier> earlier,
+                  std::optional<unsigned> lane) {
+  std::vector<Fault> &found = group.outcome.racesAndHazards;
+  auto isSame = [&](const Fault &fault) {
+    return fault.kind == kind && fault.address == pc &&
+           (!fault.earlier || !earlier ||
+            fault.earlier->address == earlier->address);
+  };
+  if (found.size() < maxRacesAndHazards && none_of(found, isSame))
+    found.push_back(
+        {kind, message.str(), {}, pc, group.id, index, lane, {}, earlier});
 }
 
 std::string Wave::getRegisterName(unsigned slot) const {

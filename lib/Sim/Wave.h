@@ -10,6 +10,7 @@
 
 #include "Barriers.h"
 #include "CycleModel.h"
+#include "Hazards/Hazards.h"
 #include "Memory.h"
 #include "Numbers.h"
 #include "WaitCounters.h"
@@ -142,6 +143,11 @@ public:
   /// Records a fault at the current instruction, unless there is one already.
   void fail(FaultKind kind, const llvm::Twine &message,
             std::optional<unsigned> lane = std::nullopt);
+  /// Records a race or a hazard between the current instruction and an earlier
+  /// one, if there is such a one. The run goes on.
+  void report(FaultKind kind, const llvm::Twine &message,
+              std::optional<Fault::Earlier> earlier,
+              std::optional<unsigned> lane = std::nullopt);
   bool hasFailed() const { return group.outcome.fault.has_value(); }
   std::string getRegisterName(unsigned slot) const;
 
@@ -163,6 +169,7 @@ public:
   WaitCounters counters;
   WaveClock clock;
   XorFacts xorFacts;
+  HazardChecker hazards;
 
 private:
   uint32_t scalars[2][slot::firstVector];

@@ -151,7 +151,9 @@ static Expected<ExitStatus> run(const CommandLine &line) {
   Expected<Outcome> outcome = simulateFile(line, file->getLaunch());
   if (!outcome)
     return outcome.takeError();
-  if (outcome->fault)
+  for (const Fault &fault : outcome->racesAndHazards)
+    reportFault(fault);
+  if (!outcome->isComplete)
     return reportFault(*outcome->fault);
 
   if (!line.stats.empty())
@@ -166,7 +168,7 @@ static Expected<ExitStatus> run(const CommandLine &line) {
   std::vector<std::string> mismatches = file->findMismatches();
   for (const std::string &mismatch : mismatches)
     errs() << "gcn-run: mismatch: " << mismatch;
-  return mismatches.empty() ? Match : Wrong;
+  return mismatches.empty() && !outcome->fault ? Match : Wrong;
 }
 
 int main(int argc, char **argv) {

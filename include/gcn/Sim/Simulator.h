@@ -89,6 +89,9 @@ enum class FaultKind : uint8_t {
   StepLimit,
   Trap,
   IllegalInstruction,
+  /// These two do not stop the run.
+  Race,
+  Hazard,
   /// The code may be right: the simulator lacks something that it uses.
   Unsupported
 };
@@ -109,6 +112,13 @@ struct Fault {
   /// FILE:LINE:COLUMN, or empty without debug information.
   std::string sourceLocation;
 
+  /// The instruction that ran first, of the two in a race or a hazard.
+  struct Earlier {
+    uint64_t address = 0, wave = 0;
+    std::string instruction, sourceLocation;
+  };
+  std::optional<Earlier> earlier;
+
   void print(llvm::raw_ostream &os) const;
 };
 
@@ -126,8 +136,12 @@ struct Stats {
 };
 
 struct Outcome {
-  /// The run stops at its first fault.
+  /// The fault that stopped the run, or else the first of `racesAndHazards`.
   std::optional<Fault> fault;
+  /// One for each pair of instructions, in the order found.
+  std::vector<Fault> racesAndHazards;
+  /// Whether the kernel ran to its end.
+  bool isComplete = false;
   Stats stats;
 };
 

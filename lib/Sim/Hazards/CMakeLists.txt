@@ -1,0 +1,1 @@
+target_sources(GCNSim PRIVATE Hazards.h)
