@@ -63,6 +63,8 @@ struct CompileOptions {
   std::string chip;
   /// Such as "+wavefrontsize64,-xnack".
   std::string features;
+  /// 4, 5 or 6. With 0, the input's own, or else 6.
+  unsigned codeObjectVersion = 0;
   unsigned optLevel = 3;
   /// Threads for one compile; 0 is one for each core.
   unsigned jobs = 1;
@@ -90,6 +92,9 @@ struct CompileOptions {
   bool reportsPressure = false;
   std::vector<StagePatterns> patterns;
   std::vector<StagePasses> passes;
+  /// Asked between passes, on any thread of the compile. Once it returns true,
+  /// the compile fails.
+  std::function<bool()> isCancelled;
 };
 
 } // namespace gcn
