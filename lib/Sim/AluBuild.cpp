@@ -21,6 +21,8 @@ struct Input {
   /// An immediate, as against a constant register or a 64-bit literal.
   bool isImmediate = false;
   bool isPermuted = false;
+  /// The f32 that a float inline constant stands for.
+  std::optional<uint32_t> inlineFloat = std::nullopt;
 
   bool has(unsigned bit) const { return modifiers.value_or(0) & bit; }
 };
@@ -40,6 +42,7 @@ private:
   void buildDot(AluStep &step);
 
   void collectInputs(StringRef name, unsigned begin, unsigned end);
+  void replicateDotConstants(StringRef name);
   AluSource getSource(const Input &input, Type type, unsigned shift);
   AluResult getResult(unsigned bits);
   AluStep &addStep(const Operation &operation, AluResult result);
@@ -68,6 +71,22 @@ static bool accumulates(StringRef name) {
          (stem.starts_with("DOT") && stem.ends_with("C"));
 }
 
+/// LLVM decodes an inline constant by the operand's type, and the hardware does
+/// not always. `operand` is LLVM's name of a source that is an immediate.
+static std::optional<uint32_t> getInlineFloat(const Builder &builder,
+                                              StringRef operand,
+                                              unsigned position) {
+  static constexpr float constants[] = {
+      0.5, -0.5, 1, -1, 2, -2, 4, -4, numbers::inv_pif / 2};
+  constexpr unsigned firstCode = 240;
+  bool isInFirstWord = builder.desc.getSize() == 4 || operand == "src0X";
+  unsigned index =
+      (builder.words[!isInFirstWord] >> 9 * position & 0x1ff) - firstCode;
+  if (index >= std::size(constants))
+    return std::nullopt;
+  return bit_cast<uint32_t>(constants[index]);
+}
+
 /// The vector sources among operands `begin` to `end`, in the order that the
 /// operation takes them.
 void AluBuilder::collectInputs(StringRef name, unsigned begin, unsigned end) {
@@ -88,18 +107,24 @@ void AluBuilder::collectInputs(StringRef name, unsigned begin, unsigned end) {
       input.operand = builder.get(index, field);
     input.modifiers = builder.getModifiers(index);
     input.isImmediate = builder.instruction.encoded.getOperand(index).isImm();
+    if (input.isImmediate && position < 3)
+      input.inlineFloat = getInlineFloat(
+          builder, getSpelling(builder.getName(index)), position);
     input.isPermuted = position == 0 && program.laneMap;
     auto selection = position ? OperandName::src1_sel : OperandName::src0_sel;
     if (position < 2 && builder.has(selection))
       input.selection = builder.getImmediate(selection);
     inputs.push_back(input);
   }
+  replicateDotConstants(name);
 }
 
 AluSource AluBuilder::getSource(const Input &input, Type type, unsigned shift) {
   AluSource source = {input.operand};
   Operand &operand = source.operand;
   source.isPermuted = input.isPermuted;
+  if (input.inlineFloat && type.is(bf16) && builder.chip.hasF32ConstantsForBf16())
+    operand.value = *input.inlineFloat;
   if (input.selection) {
     std::tie(operand.shift, source.fieldBits) =
         getSelectedField(*input.selection);
@@ -192,6 +217,17 @@ void AluBuilder::addFlagResults(AluStep &step) {
     step.flagResults.push_back(builder.getLaneMask(slot::vcc));
   if (builder.name.starts_with("V_CMPX_"))
     step.flagResults.push_back(builder.getLaneMask(slot::exec));
+}
+
+/// RDNA3 ISA 7.2.1 and 7.5.1: all dot products of 16-bit floats but
+/// v_dot2_f32_f16 have a float inline constant in both halves.
+void AluBuilder::replicateDotConstants(StringRef name) {
+  if (builder.chip.generation < 11 || !name.starts_with("DOT2") ||
+      name == "DOT2_F32_F16")
+    return;
+  for (Input &input : MutableArrayRef(inputs).take_front(2))
+    if (input.inlineFloat)
+      input.operand.value = (input.operand.value & lowBits(16)) * 0x10001;
 }
 
 /// Two results side by side, from two sources or from two fields of one.
@@ -303,15 +339,11 @@ bool AluBuilder::buildMixed(StringRef name) {
       continue;
     }
     // LLVM decodes constants as 16-bit, whatever op_sel_hi says.
-    constexpr unsigned firstFloat = 240, oneOverTwoPi = 248, literal = 255;
-    unsigned code = builder.words[1] >> 9 * i & 0x1ff;
-    uint64_t &value = input.operand.value;
-    if (code == literal)
-      value = builder.words[2];
-    else if (code == oneOverTwoPi)
-      value = narrowFloat(numbers::inv_pi / 2, f32);
-    else if (code >= firstFloat && code < oneOverTwoPi)
-      value = narrowFloat(widenFloat(value, half), f32);
+    constexpr unsigned literal = 255;
+    if ((builder.words[1] >> 9 * i & 0x1ff) == literal)
+      input.operand.value = builder.words[2];
+    else if (input.inlineFloat)
+      input.operand.value = *input.inlineFloat;
   }
   AluResult result = {builder.get(OperandName::vdst, Field::Dst)};
   if (!name.starts_with("FMA_MIX_")) {

@@ -211,7 +211,9 @@ void Builder::checkEarlyClobber() {
   RegisterRange result = get(OperandName::vdst, Field::Dst);
   static constexpr OperandName sources[] = {
       OperandName::src0, OperandName::src1, OperandName::src2};
-  for (unsigned i = 0; i < 3; ++i) {
+  // An MFMA has read A and B before it writes. LLVM's flag covers them only
+  // because it cannot be given for the addend alone.
+  for (unsigned i = name.starts_with("V_MFMA") ? 2 : 0; i < 3; ++i) {
     RegisterRange source = get(sources[i], Field(i));
     bool isAccumulator = i == 2 && source.firstSlot == result.firstSlot &&
                          source.count == result.count;
@@ -226,6 +228,8 @@ void Builder::checkEarlyClobber() {
 }
 
 void Builder::finish() {
+  if (!rejection)
+    findHazardRules(*this);
   if (!rejection)
     return;
   instruction.reads.clear();

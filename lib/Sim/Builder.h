@@ -78,7 +78,7 @@ public:
     reject(FaultKind::Unsupported, "the simulator lacks " + what);
   }
   void checkEarlyClobber();
-  /// Gives a rejected instruction its behaviour.
+  /// Gives a rejected instruction its behaviour, and any other its hazards.
   void finish();
 
   const Kernel &kernel;

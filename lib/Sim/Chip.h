@@ -24,8 +24,26 @@ enum class HardwareRegister : uint8_t {
   Scheduling
 };
 
+/// The ISA documents, a bit each.
+using Architectures = uint8_t;
+namespace architecture {
+enum : Architectures {
+  cdna3 = 1,
+  cdna4 = 2,
+  rdna3 = 4,
+  rdna4 = 8,
+  /// A descendant of RDNA4, whatever its name.
+  cdna5 = 16,
+  cdna = cdna3 | cdna4,
+  rdna = rdna3 | rdna4
+};
+} // namespace architecture
+
 struct Chip {
   llvm::StringRef name;
+  /// The chip's number in an ELF header.
+  unsigned machine;
+  Architectures architecture;
   /// The major version of the instruction set: 9, 11 or 12.
   unsigned generation;
   unsigned waveSize;
@@ -52,6 +70,9 @@ struct Chip {
   bool zeroesHighHalves() const { return generation == 9; }
   /// s_set_gpr_idx_on makes M0 index the operands of vector instructions.
   bool hasIndexMode() const { return generation == 9; }
+  /// A float inline constant of a bf16 source is the f32, so op_sel must choose
+  /// its high half.
+  bool hasF32ConstantsForBf16() const { return hasGfx1250Insts; }
   bool hasTrue16() const { return generation >= 11; }
   bool deallocatesVgprs() const { return generation >= 11; }
   bool hasSplitBarriers() const { return generation >= 12; }
@@ -77,6 +98,9 @@ struct Chip {
     return generation == 11 ? 32 : waveSize;
   }
 };
+
+/// The name of the chip with that ELF number, or the number if there is none.
+std::string getChipName(unsigned machine);
 
 /// `targetId` is a processor with optional features: gfx942:sramecc-.
 llvm::Expected<Chip> findChip(llvm::StringRef targetId, unsigned waveSize);

@@ -255,6 +255,17 @@ static Error readKernelEntry(DocNode &entry, Kernel &kernel) {
   return Error::success();
 }
 
+/// Hand-written metadata often names no target, which the ELF header does too.
+static std::string getTargetId(const ElfFile &elf, DocNode &metadata) {
+  StringRef named = getString(metadata, "amdhsa.target").split("--").second;
+  if (!named.empty())
+    return named.str();
+  unsigned flags = elf.getHeader().e_flags;
+  bool lacksEcc = (flags & ELF::EF_AMDGPU_FEATURE_SRAMECC_V4) ==
+                  ELF::EF_AMDGPU_FEATURE_SRAMECC_OFF_V4;
+  return getChipName(flags & ELF::EF_AMDGPU_MACH) + (lacksEcc ? ":sramecc-" : "");
+}
+
 static Error readDescriptor(StringRef targetId, Kernel &kernel) {
   kernel_descriptor_t &descriptor = kernel.descriptor;
   const Segment *segment = kernel.findSegment(kernel.descriptorAddress);
@@ -321,11 +332,7 @@ Expected<Kernel> gcn::sim::loadKernel(ArrayRef<uint8_t> object,
                         .moveInto(kernel.descriptorAddress))
     return error;
 
-  StringRef targetId =
-      getString(metadata.getRoot(), "amdhsa.target").split("--").second;
-  if (targetId.empty())
-    return createStringError("the object's metadata has no amdhsa.target");
-  if (Error error = readDescriptor(targetId, kernel))
+  if (Error error = readDescriptor(getTargetId(*elf, metadata.getRoot()), kernel))
     return error;
   return kernel;
 }

@@ -8,10 +8,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 
 namespace gcn::sim {
 
 class Wave;
+struct HazardRules;
 
 inline constexpr unsigned maxLanes = 64;
 
@@ -113,6 +115,7 @@ struct Instruction {
   /// The hardware drops an s_set_vgpr_msb that comes next.
   bool dropsNextVgprMsb = false;
   Timing timing;
+  std::shared_ptr<const HazardRules> hazardRules;
   /// Opcode 0 if the bytes encode no instruction.
   llvm::MCInst encoded;
 };

@@ -120,7 +120,8 @@ uint64_t gcn::sim::narrowFloat(double value, Type type, FloatRules rules) {
     APFloat result(value);
     bool losesInfo;
     result.convert(semantics, rules.rounding, &losesInfo);
-    if (rules.saturate && std::isfinite(value) && !result.isFinite())
+    bool overflows = type.bits == 8 ? !std::isnan(value) : std::isfinite(value);
+    if (rules.saturate && overflows && !result.isFinite())
       result = APFloat::getLargest(semantics, value < 0);
     bits = result.bitcastToAPInt().getZExtValue();
   }

@@ -71,7 +71,8 @@ inline constexpr Type f16 = {Type::Float, 16}, f32 = {Type::Float, 32},
 struct FloatRules {
   llvm::RoundingMode rounding = llvm::RoundingMode::NearestTiesToEven;
   bool flushDenormals = false;
-  /// Overflow gives the largest finite number.
+  /// Overflow gives the largest finite number. In an 8-bit float, so does an
+  /// infinity.
   bool saturate = false;
   bool fnuz = false;
 };

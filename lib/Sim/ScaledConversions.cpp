@@ -61,6 +61,10 @@ Bits ScaledConversion::convert(const Wave &wave, unsigned lane, unsigned index,
   double factor = widenScale(exponent.value);
   FloatRules rules;
   rules.saturate = wave.getResultRules(to).saturate;
+  // CDNA5 ISA 7.6.2 excepts the scaled conversions from saturating an infinity.
+  if (wave.chip.hasGfx1250Insts && rules.saturate && to.bits == 8 &&
+      std::isinf(value))
+    value = std::copysign(NAN, value);
   return {narrowFloat(to.bits > from.bits ? value * factor : value / factor, to,
                       rules),
           bits.undefined | exponent.undefined ? ~uint64_t(0) : 0};

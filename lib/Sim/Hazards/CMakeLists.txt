@@ -1,1 +1,6 @@
-target_sources(GCNSim PRIVATE Hazards.h)
+target_sources(GCNSim PRIVATE
+  FormRules.cpp
+  Hazards.cpp
+  Profile.cpp
+  SequenceRules.cpp
+  SpacingRules.cpp)

@@ -30,8 +30,17 @@ global_store_b32 v1, v4, s[6:7]
 v_mad_co_u64_u32 v[2:3], null, v3, v0, 0
 
 ; CASE gfx942 gfx950
-; CHECK: early-clobber: {{.*}} overlaps src1
-v_mfma_f32_32x32x8_f16 v[16:31], v[2:3], v[18:19], 0
+; An MFMA may overwrite A and B. Each sum is of eight products of ones.
+; CHECK: exit status 0
+; CHECK-NEXT: out: 8 8 8
+.irp reg, 16, 17, 30, 31
+  v_mov_b32 v\reg, 0x3c003c00
+.endr
+s_nop 1
+v_mfma_f32_32x32x8_f16 v[16:31], v[16:17], v[30:31], 0
+s_nop 15
+v_cvt_u32_f32 v2, v31
+global_store_dword v1, v2, s[6:7]
 
 ; CASE gfx942
 ; An accumulator may be in exactly the result's registers.

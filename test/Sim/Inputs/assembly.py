@@ -12,12 +12,19 @@ from harness import TRIPLE, Array, Target, assemble, call, run, write_launch
 
 
 def make_kernel(
-    body: str, target: Target, vgprs: int = 128, sgprs: int = 32, lds: int = 0, scratch: int = 0
+    body: str,
+    target: Target,
+    vgprs: int = 128,
+    sgprs: int = 32,
+    lds: int = 0,
+    scratch: int = 0,
+    entry: int = 1,
 ) -> str:
     """The kernel `test`, whose two buffers are in s[4:5] and s[6:7].
 
     v0 is the thread and v1 four times that. The macro wait_all waits for all memory operations.
-    On gfx9, `vgprs` covers 64 VGPRs at most, and then AGPRs.
+    On gfx9, `vgprs` covers 64 VGPRs at most, and then AGPRs. With `entry` 0, gfx1250 lacks the
+    v_nop that it must start with.
     """
     is_gfx9 = target.chip.startswith("gfx9")
     waits = "s_wait_idle" if target.chip.startswith("gfx12") else "s_waitcnt 0"
@@ -33,6 +40,7 @@ def make_kernel(
 .p2align 8
 .type test, @function
 test:
+  {"v_nop" if entry and target.chip == "gfx1250" else ""}
   s_load_dwordx4 s[4:7], s[0:1], 0
   v_lshlrev_b32 v1, 2, v0
   wait_all

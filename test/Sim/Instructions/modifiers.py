@@ -76,7 +76,53 @@ def test_integers(source: np.random.Generator, target: Target) -> list[Snippet]:
     return snippets
 
 
+def words(lanes: int, word: int) -> Array:
+    return np.full(lanes, word, "u4")
+
+
+def test_inline_constants(target: Target) -> list[Snippet]:
+    """v4 holds the bf16 values 2 (low) and 3, and v5 the same as f16."""
+    results = {}
+    if target.chip == "gfx1250":
+        results = {
+            "v_pk_add_bf16 v6, v4, 1.0 op_sel:[0,1] op_sel_hi:[1,1]": 0x40804040,
+            "v_pk_add_bf16 v6, v4, 1.0 op_sel_hi:[1,0]": 0x40404000,
+            "v_pk_mul_bf16 v6, 2.0, v4": 0x40C00000,
+            "v_pk_add_bf16 v6, v4, 0x3f803f80": 0x40804040,
+            "v_pk_add_f16 v6, v5, 1.0": 0x42004200,
+            "v_fma_mix_f32_bf16 v6, v4, 2.0, 1.0 op_sel:[0,1,0] op_sel_hi:[1,1,0]": 0x40A00000,
+            "v_fma_mix_f32_bf16 v6, v4, 2.0, 1.0 op_sel_hi:[1,1,0]": 0x3F800000,
+            "v_cvt_f32_bf16_e64 v6, 4.0 op_sel:[1,0]": 0x40800000,
+            "v_cvt_f32_bf16_e32 v6, 4.0": 0,
+        }
+    elif not target.chip.startswith("gfx9"):
+        results["v_dot2_f32_bf16 v6, v4, 2.0, 0"] = 0x41200000
+    before = {4: words(target.lanes, 0x40404000), 5: words(target.lanes, 0x42004000)}
+    return [Snippet(code, before, {6: words(target.lanes, word)}) for code, word in results.items()]
+
+
+def test_saturation(target: Target) -> list[Snippet]:
+    """Under FP16_OVFL, of minus infinity and of a million."""
+    fp8, bf8 = (0x7FFF, 0x7FFF) if target.chip == "gfx942" else (0x7EFE, 0x7BFB)
+    results = {"v_cvt_f16_f32 v6, v4": 0xFC00, "v_cvt_f16_f32 v6, v5": 0x7BFF}
+    if target.chip != "gfx1100":
+        results |= {"v_cvt_pk_fp8_f32 v6, v4, v5": fp8, "v_cvt_pk_bf8_f32 v6, v4, v5": bf8}
+    if target.chip == "gfx950":
+        results["v_cvt_scalef32_pk_fp8_f32 v6, v4, v5, 1.0"] = fp8
+        results["v_cvt_scalef32_pk_bf8_f32 v6, v4, v5, 1.0"] = bf8
+    if target.chip == "gfx1250":
+        others = "; ".join(f"v_mov_b32 v{register}, 0" for register in range(6, 12))
+        results[f"{others}; v_cvt_scalef32_pk8_fp8_f32 v[6:7], v[4:11], 1.0"] = 0x7EFF
+    values = {4: -np.inf, 5: 1e6, 6: 0}
+    before = {register: np.full(target.lanes, value, "f4") for register, value in values.items()}
+    return [
+        Snippet(in_mode(23, 1, 0, code), before, {6: words(target.lanes, word)})
+        for code, word in results.items()
+    ]
+
+
 for target in map(Target.parse, TARGETS):
     source = np.random.default_rng(2)
     floats = test_f32(source, target.lanes) + test_f16(source, target)
+    floats += test_inline_constants(target) + test_saturation(target)
     check(target, floats + test_integers(source, target))
