@@ -2,7 +2,8 @@
 """Measures how many instructions a second gcn-run simulates.
 
 An instruction counts once for each wave that executes it. Times are the processor time of the whole
-process, start-up included, and the best of three runs. llc compiles the kernels.
+process, start-up included, and the best of three runs. llc compiles the kernels. The last column is
+the cost of looking for races: the time over that of runs with --ignore-races, made in between.
 """
 
 import argparse
@@ -86,23 +87,31 @@ def find_kernels(corpus: Path, target: str) -> Iterator[tuple[str, Path, Path]]:
         )
 
 
-def measure(runner: Path, code: Path, launch: Path) -> tuple[int, float] | None:
-    """Instructions and seconds, or nothing if the run does not pass."""
+def time_call(*command: str | Path) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    call(*command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def measure(runner: Path, code: Path, launch: Path) -> tuple[int, float, float] | None:
+    """Instructions, seconds, and seconds ignoring races. Nothing if the run does not pass."""
     stats = subprocess.run([runner, code, launch, "--stats=-"], capture_output=True, check=False)
     if stats.returncode:
         return None
-    times = []
+    times, unchecked = [], []
     for _ in range(3):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        call(runner, code, launch)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    return json.loads(stats.stdout)["instructions"], min(times)
+        times.append(time_call(runner, code, launch))
+        unchecked.append(time_call(runner, code, launch, "--ignore-races"))
+    return json.loads(stats.stdout)["instructions"], min(times), min(unchecked)
 
 
-def report(target: str, name: str, instructions: int, seconds: float) -> None:
+def report(target: str, name: str, instructions: int, seconds: float, unchecked: float) -> None:
     rate = instructions / seconds / 1e6
-    print(f"{target:8} {name:24} {instructions:9} instructions {seconds:6.2f} s {rate:6.2f} M/s")
+    print(
+        f"{target:8} {name:24} {instructions:9} instructions {seconds:6.2f} s {rate:6.2f} M/s"
+        f" {seconds / unchecked:5.2f}x"
+    )
 
 
 def main() -> int:
@@ -139,7 +148,7 @@ def main() -> int:
                     status = 1
             if not results:
                 sys.exit(f"no kernel ran on {target}")
-            report(target, "all", sum(n for n, _ in results), sum(t for _, t in results))
+            report(target, "all", *map(sum, zip(*results, strict=True)))
     return status
 
 

@@ -146,19 +146,27 @@ static void failAccess(Wave &wave, Location location, unsigned bytes,
             lane);
 }
 
+static Span findSpan(Wave &wave, Location location, unsigned bytes,
+                     std::optional<unsigned> lane) {
+  if (location.space == Space::Global)
+    return wave.group.memory.find(location.address);
+  if (location.space == Space::Lds)
+    return wave.group.lds.find(location.address, bytes, wave.group.lds.size());
+  uint64_t size = wave.group.scratchBytesPerLane, first = *lane * size;
+  return wave.scratch.find(first + location.address, bytes, first + size);
+}
+
 Span gcn::sim::access(Wave &wave, Location location, unsigned bytes,
-                      bool writes, std::optional<unsigned> lane) {
-  Span span;
-  if (location.space == Space::Global) {
-    span = wave.group.memory.find(location.address);
-  } else if (location.space == Space::Lds) {
-    span = wave.group.lds.find(location.address, bytes, wave.group.lds.size());
-  } else {
-    uint64_t size = wave.group.scratchBytesPerLane, first = *lane * size;
-    span = wave.scratch.find(first + location.address, bytes, first + size);
-  }
+                      bool writes, std::optional<unsigned> lane,
+                      function_ref<bool()> isWidened) {
+  Span span = findSpan(wave, location, bytes, lane);
   if (span.size >= bytes && (span.writable || !writes))
     return span;
+  if (bytes == 4 && location.address % 4 == 0 && isWidened && isWidened())
+    for (unsigned inside = 3; inside; --inside)
+      if (Span part = findSpan(wave, location, inside, lane);
+          part.size == inside && part.writable)
+        return part;
   failAccess(wave, location, bytes, writes, span.size >= bytes, lane);
   return {};
 }

@@ -49,9 +49,11 @@ private:
 };
 
 /// The memory at `location`. Fails the wave and gives an empty span unless
-/// `bytes` bytes are there.
+/// `bytes` bytes are there. An aligned dword that `isWidened` from a narrow
+/// atomic may reach past the end, and then the span is shorter.
 Span access(Wave &wave, Location location, unsigned bytes, bool writes,
-            std::optional<unsigned> lane);
+            std::optional<unsigned> lane,
+            llvm::function_ref<bool()> isWidened = nullptr);
 
 /// The factor by which gfx1250's scale_offset multiplies an offset.
 unsigned getOffsetScale(Builder &builder, unsigned bytes);

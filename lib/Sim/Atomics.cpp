@@ -81,8 +81,16 @@ std::optional<Atomic> gcn::sim::findAtomic(StringRef name) {
   Combine combine = findCombine(stem);
   if (!combine)
     return std::nullopt;
-  return Atomic{combine, type, type.bits == 64 ? 8u : 4u, stem == "SWAP",
-                stem == "CMPST"};
+  bool compares = stem.starts_with("CMP");
+  bool mayBeWidened =
+      type.bits == 32 && (compares || is_contained({"AND", "OR", "XOR"}, stem));
+  return Atomic{combine,
+                type,
+                type.bits == 64 ? 8u : 4u,
+                stem == "SWAP",
+                stem == "CMPST",
+                compares,
+                mayBeWidened};
 }
 
 uint64_t Atomic::apply(uint64_t old, uint64_t data, uint64_t second) const {

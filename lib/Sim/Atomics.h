@@ -18,6 +18,9 @@ struct Atomic {
   bool overwrites;
   /// ds_cmpst names the compared value first, unlike all others.
   bool comparesFirst;
+  bool compares;
+  /// Compilers use it on a whole dword for an atomic on 8 or 16 of its bits.
+  bool mayBeWidened;
 
   uint64_t apply(uint64_t old, uint64_t data, uint64_t second) const;
 };

@@ -1,6 +1,7 @@
 //===- Barriers.cpp - Barrier instructions, and the end of a wave ---------===//
 
 #include "Builder.h"
+#include "Races/Ordering.h"
 
 using namespace llvm;
 using namespace gcn;
@@ -11,14 +12,18 @@ static void completeIfDue(Workgroup &group, unsigned number) {
   if (!barrier.signals || barrier.signals < barrier.members)
     return;
   barrier.signals = 0;
-  for (Wave *wave : group.waves)
-    if (!number || wave->barriers.joined == number)
-      wave->barriers.completions[number != 0] = barrier.cycle;
+  for (Wave *wave : group.waves) {
+    if (number && wave->barriers.joined != number)
+      continue;
+    wave->barriers.completions[number != 0] = barrier.cycle;
+    group.ordering->completeBarrier(*wave, number);
+  }
 }
 
 static void signalBarrier(Wave &wave, unsigned number) {
   Barrier &barrier = wave.group.barriers[number];
   ++barrier.signals;
+  wave.group.ordering->signalBarrier(wave, number);
   barrier.cycle = std::max(barrier.cycle, wave.clock.getCycle());
   completeIfDue(wave.group, number);
 }
@@ -103,6 +108,12 @@ bool gcn::sim::buildBarrier(Builder &builder) {
   if (name == "S_ENDPGM") {
     execute = [](Wave &wave) {
       wave.state = Wave::State::Ended;
+      // The hardware waits for all counters first, so what the wave has done
+      // precedes the barriers that its end completes.
+      for (unsigned i = 0; i < numCounters; ++i)
+        wave.counters.wait(Counter(i), 0);
+      wave.group.ordering->noteWait(wave);
+      wave.group.ordering->signalBarrier(wave, 0);
       leaveBarrier(wave, 0);
     };
   } else if (name == "S_BARRIER" || name == "S_BARRIER_WAIT" ||

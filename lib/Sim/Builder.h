@@ -103,6 +103,7 @@ private:
 /// Each returns false if the instruction is not of its family.
 bool buildAlu(Builder &builder);
 bool buildBarrier(Builder &builder);
+bool buildCacheControl(Builder &builder);
 bool buildControl(Builder &builder);
 bool buildCrossLane(Builder &builder);
 bool buildMatrix(Builder &builder);

@@ -32,6 +32,7 @@ gcn_add_library(GCNSim
   XorSwap.cpp
   LINK GCNMachine)
 add_subdirectory(Hazards)
+add_subdirectory(Races)
 
 # Rounding is part of the simulated result: the host must not fuse operations.
 target_compile_options(GCNSim PRIVATE -ffp-contract=off -fno-math-errno)

@@ -95,10 +95,11 @@ static SmallVector<Limit, 4> getLimits(Builder &builder) {
   // gfx12 keeps s_waitcnt, but ignores its operand.
   if (name == "S_WAIT_IDLE" ||
       (name == "S_WAITCNT" && builder.chip.hasScalarCounter()))
-    return {{Counter::Load, 0},
-            {Counter::Store, 0},
-            {Counter::Lds, 0},
-            {Counter::Scalar, 0}};
+    return {{Counter::Load, 0},      {Counter::Store, 0},
+            {Counter::Lds, 0},       {Counter::Scalar, 0},
+            {Counter::AsyncLoad, 0}, {Counter::AsyncStore, 0}};
+  if (name == "S_WAIT_ASYNCCNT")
+    return {{Counter::AsyncLoad, bits & 63}, {Counter::AsyncStore, bits & 63}};
   if (name == "S_WAITCNT" && builder.chip.hasStoreCounter())
     return {{Counter::Load, bits >> 10}, {Counter::Lds, bits >> 4 & 63}};
   if (name == "S_WAITCNT")
@@ -124,13 +125,6 @@ static void buildWait(Builder &builder) {
     for (Limit limit : limits)
       wave.wait(limit.counter, limit.count);
   };
-}
-
-/// Caches are not modelled, but these take a place in a counter's order.
-static void buildCacheControl(Builder &builder) {
-  Counter counter =
-      builder.name == "GLOBAL_INV" ? Counter::Load : Counter::Store;
-  builder.instruction.execute = [=](Wave &wave) { wave.issue(counter); };
 }
 
 //===----------------------------------------------------------------------===//
@@ -293,8 +287,7 @@ bool gcn::sim::buildControl(Builder &builder) {
                   "S_WAIT_STORECNT", "S_WAIT_DSCNT", "S_WAIT_KMCNT",
                   "S_WAIT_LOADCNT_DSCNT", "S_WAIT_STORECNT_DSCNT"},
                  buildWait)
-          .Cases({"GLOBAL_INV", "GLOBAL_WB", "GLOBAL_WBINV", "BUFFER_WBL2"},
-                 buildCacheControl)
+          .Case("S_WAIT_ASYNCCNT", buildWait)
           .Case("S_GETREG_B32", buildGetRegister)
           .Cases({"S_SETREG_B32", "S_SETREG_IMM32_B32"}, buildSetRegister)
           .Cases({"S_ROUND_MODE", "S_DENORM_MODE"}, buildSetFloatMode)
@@ -318,17 +311,14 @@ bool gcn::sim::buildControl(Builder &builder) {
           .StartsWith("S_ATC_PROBE", buildNothing)
           // Taken only under a debugger.
           .StartsWith("S_CBRANCH_CDBG", buildNothing)
-          .Cases({"S_INST_PREFETCH", "S_ICACHE_INV", "S_GL1_INV",
-                  "S_DCACHE_INV", "S_DCACHE_INV_VOL", "S_DCACHE_WB",
-                  "S_DCACHE_WB_VOL", "BUFFER_INV", "BUFFER_GL0_INV",
-                  "BUFFER_GL1_INV", "S_BUFFER_PREFETCH_DATA"},
+          .Cases({"S_INST_PREFETCH", "S_ICACHE_INV", "S_DCACHE_WB",
+                  "S_DCACHE_WB_VOL", "S_BUFFER_PREFETCH_DATA"},
                  buildNothing)
           .StartsWith("S_PREFETCH_", buildNothing)
           .StartsWith("GLOBAL_PREFETCH_", buildNothing)
           .StartsWith("FLAT_PREFETCH_", buildNothing)
           .Cases({"S_WAITCNT_EXPCNT", "S_WAIT_EXPCNT", "S_WAIT_SAMPLECNT",
-                  "S_WAIT_BVHCNT", "S_WAIT_XCNT", "S_WAIT_ASYNCCNT",
-                  "S_WAIT_TENSORCNT"},
+                  "S_WAIT_BVHCNT", "S_WAIT_XCNT", "S_WAIT_TENSORCNT"},
                  buildNothing)
           .Default(nullptr);
   if (build)

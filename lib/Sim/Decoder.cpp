@@ -40,7 +40,8 @@ void Decoder::decode(ArrayRef<uint8_t> code, RegisterOffsets offsets,
       getTiming(disassembler->getSubtarget(), instruction.encoded);
   Builder builder(kernel, disassembler->getRegisters(), words, offsets,
                   instruction);
-  if (buildAlu(builder) || buildBarrier(builder) || buildControl(builder) ||
+  if (buildAlu(builder) || buildBarrier(builder) ||
+      buildCacheControl(builder) || buildControl(builder) ||
       buildCrossLane(builder) || buildMatrix(builder) ||
       buildScalarMemory(builder) || buildScaledConversion(builder) ||
       buildVectorMemory(builder))

@@ -108,6 +108,8 @@ struct Instruction {
   llvm::SmallVector<RegisterRange, 2> writes;
   /// Written only once a wait has covered the instruction.
   RegisterRange loads;
+  /// What a compare-and-swap expects to find.
+  RegisterRange compares;
   uint8_t size = 4;
   /// The operands that M0 indexes. With `splitsIndex`, each has its own part.
   bool indexesSource = false, indexesResult = false, splitsIndex = false;

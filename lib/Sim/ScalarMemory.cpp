@@ -2,6 +2,7 @@
 
 #include "Addressing.h"
 #include "Atomics.h"
+#include "Races/RaceDetector.h"
 
 #include "llvm/Support/Endian.h"
 
@@ -23,6 +24,7 @@ struct ScalarAccess {
   /// Of each register's element.
   Type type = {Type::Unsigned, 32};
   bool isBuffer = false;
+  MemoryOperation operation;
 };
 } // namespace
 
@@ -51,6 +53,15 @@ void ScalarAccess::load(Wave &wave) const {
     span = access(wave, location, 1, false, std::nullopt);
   wave.issue(Counter::Scalar, result);
   unsigned bytes = type.bits / 8;
+  if (span.data && span.writable)
+    AccessChecker(wave, operation)
+        .touch(location,
+               std::min<uint64_t>(
+                   {result.dwords * bytes, span.size, location.inRange}),
+               std::nullopt);
+  // A compare-and-swap finds zeros there, so its first guess must too.
+  bool padsWithZeros =
+      span.size < 4 && wave.group.races->idioms.get(wave.pc).guesses;
   for (unsigned i = 0; i < result.dwords; ++i) {
     Bits bits;
     for (unsigned byte = 0; byte < bytes; ++byte) {
@@ -58,7 +69,7 @@ void ScalarAccess::load(Wave &wave) const {
         break;
       if (4 * i + byte < span.size)
         bits.value |= uint64_t(span.data[4 * i + byte]) << 8 * byte;
-      else
+      else if (!padsWithZeros)
         bits.undefined |= uint64_t(0xff) << 8 * byte;
     }
     if (type.kind == Type::Signed)
@@ -79,6 +90,7 @@ void ScalarAccess::store(Wave &wave) const {
   auto readData = [&](unsigned first, unsigned count) {
     return wave.readDefined(data.slice(first, count), "an output");
   };
+  AccessChecker checker(wave, operation);
   uint64_t old = 0;
   if (span.data && atomic) {
     memcpy(&old, span.data, atomic->bytes);
@@ -86,9 +98,14 @@ void ScalarAccess::store(Wave &wave) const {
         atomic->apply(old, readData(0, dwords),
                       data.dwords > dwords ? readData(dwords, dwords) : 0);
     memcpy(span.data, &updated, atomic->bytes);
+    checker.touch(location, atomic->bytes, std::nullopt);
   } else if (span.data) {
-    for (unsigned i = 0; i < dwords; ++i)
-      support::endian::write32le(span.data + 4 * i, readData(i, 1));
+    for (unsigned i = 0; i < dwords; ++i) {
+      uint32_t value = readData(i, 1);
+      checker.touch({Space::Global, location.address + 4 * i}, 4, std::nullopt,
+                    support::endian::read32le(span.data + 4 * i) == value);
+      support::endian::write32le(span.data + 4 * i, value);
+    }
   }
   wave.issue(Counter::Scalar, result);
   wave.writeScalar(result, {old});
@@ -120,6 +137,15 @@ bool gcn::sim::buildScalarMemory(Builder &builder) {
   access.offset = builder.getImmediate(OperandName::offset);
   access.scale =
       getOffsetScale(builder, access.result.dwords * access.type.bits / 8);
+  using Action = MemoryOperation::Action;
+  access.operation = MemoryOperation::inGlobal(
+      builder,
+      isLoad          ? Action::Read
+      : access.atomic ? Action::Update
+                      : Action::Write,
+      4 * std::max(access.result.dwords, access.data.dwords),
+      /*isScalar=*/true);
+  access.operation.returns = bool(access.result);
   builder.instruction.loads = access.result;
   builder.instruction.execute = [=](Wave &wave) {
     isLoad ? access.load(wave) : access.store(wave);

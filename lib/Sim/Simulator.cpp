@@ -9,6 +9,7 @@
 
 #include "Decoder.h"
 #include "Dispatch.h"
+#include "Races/RaceDetector.h"
 
 #include "llvm/Support/Format.h"
 
@@ -75,7 +76,10 @@ class Runner {
 public:
   Runner(const Dispatch &dispatch, const Options &options, Workgroup &group)
       : dispatch(dispatch), options(options), group(group),
-        stats(group.outcome.stats), decoder(group.kernel) {
+        stats(group.outcome.stats), decoder(group.kernel),
+        ordering(group.kernel), races(decoder, options.findRaces) {
+    group.ordering = &ordering;
+    group.races = &races;
     for (unsigned i = 0; i < dispatch.wavesPerWorkgroup; ++i)
       group.waves.push_back(&waves.emplace_back(group));
   }
@@ -100,6 +104,8 @@ private:
   Workgroup &group;
   Stats &stats;
   Decoder decoder;
+  Ordering ordering;
+  RaceDetector races;
   std::deque<Wave> waves;
   uint64_t turns = 0;
 };
@@ -211,6 +217,7 @@ void Runner::takeTurn(Wave &wave) {
       wave.clock.stallUntil(*wave.barriers.getAwaited(),
                             stats.barrierStallCycles);
       wave.barriers.getAwaited().reset();
+      ordering.passBarrier(wave);
       wave.state = Wave::State::Running;
     }
     if (wave.state != Wave::State::Running)
@@ -227,6 +234,8 @@ void Runner::nameFaultingInstruction(const Wave &wave) {
 Error Runner::runWorkgroup(uint64_t index) {
   group.lds.reset(dispatch.ldsBytes);
   group.barriers = {Barrier{dispatch.wavesPerWorkgroup}};
+  ordering.startWorkgroup(stats.waves, waves.size());
+  races.startWorkgroup();
   for (auto [position, wave] : enumerate(waves)) {
     wave.index = stats.waves++;
     dispatch.start(wave, position);

@@ -2,6 +2,7 @@
 
 #include "Addressing.h"
 #include "Atomics.h"
+#include "Races/RaceDetector.h"
 #include "Transposition.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -32,6 +33,13 @@ struct Part {
   Operand result;
 };
 
+/// One lane's share of an instruction.
+struct Lane {
+  Wave &wave;
+  AccessChecker &checker;
+  unsigned number;
+};
+
 struct VectorAccess {
   enum class Action : uint8_t { Load, LoadToLds, Store, StoreFromLds, Atomic };
 
@@ -39,12 +47,13 @@ struct VectorAccess {
   void issue(Wave &wave, const Location *locations) const;
   /// How many of the access's bytes pass the range check, which goes by dwords.
   unsigned getBytesInRange(Location location) const;
-  void load(Wave &wave, Location location, unsigned lane, Operand data) const;
-  void loadToLds(Wave &wave, Location location, unsigned lane) const;
-  void copyAsynchronously(Wave &wave, Location location, unsigned lane) const;
-  void store(Wave &wave, Location location, unsigned lane, Operand data) const;
-  void update(Wave &wave, Location location, unsigned lane, const Part &part,
-              Bits data) const;
+  void load(Lane lane, Location location, Operand data) const;
+  void loadToLds(Lane lane, Location location) const;
+  void copyAsynchronously(Lane lane, Location location) const;
+  void store(Lane lane, Location location, Operand data) const;
+  void update(Lane lane, Location location, const Part &part, Bits data) const;
+  /// Fills in `inGlobal` and `inLds`.
+  void describe(Builder &builder);
 
   Addressing addressing;
   Action action;
@@ -58,6 +67,7 @@ struct VectorAccess {
   Operand ldsAddress;
   /// M0 has a bit for each part, which is clear to skip it.
   bool isBlock = false;
+  MemoryOperation inGlobal, inLds;
 };
 } // namespace
 
@@ -91,112 +101,185 @@ static void writeBytes(Wave &wave, Span span, unsigned at, unsigned count,
   memcpy(span.data + at, &bits.value, count);
 }
 
+/// The `bytes` bytes that a lane reads, or fewer at the end of memory if they
+/// are the first guess of a widened atomic.
+static Span startRead(Lane lane, Location location, unsigned bytes) {
+  if (!bytes)
+    return {};
+  Wave &wave = lane.wave;
+  Span span = access(wave, location, bytes, false, lane.number, [&] {
+    return wave.group.races->idioms.get(wave.pc).guesses;
+  });
+  span.size = std::min<uint64_t>(span.size, bytes);
+  if (span.data && span.writable)
+    lane.checker.touch(location, span.size, lane.number);
+  return span;
+}
+
+/// Stores a dword or less, `at` bytes into the `span` of `location`.
+static void storeBytes(Lane lane, Location location, Span span, unsigned at,
+                       unsigned count, Bits bits, const Operand &source = {}) {
+  uint64_t changed = readBytes(span, at, count).value ^ bits.value;
+  lane.checker.touch({location.space, location.address + at}, count,
+                     lane.number, !(changed & lowBits(8 * count)));
+  writeBytes(lane.wave, span, at, count, bits, source, lane.number);
+}
+
 unsigned VectorAccess::getBytesInRange(Location location) const {
   if (location.inRange >= shape.bytes)
     return shape.bytes;
   return action == Action::Atomic ? 0 : location.inRange & ~3u;
 }
 
-void VectorAccess::load(Wave &wave, Location location, unsigned lane,
-                        Operand data) const {
-  unsigned bytes = getBytesInRange(location);
-  Span span = bytes ? access(wave, location, bytes, false, lane) : Span();
+void VectorAccess::load(Lane lane, Location location, Operand data) const {
+  Wave &wave = lane.wave;
+  Span span = startRead(lane, location, getBytesInRange(location));
   if (shape.bytes >= 4) {
     for (unsigned at = 0; at < shape.bytes; at += 4)
-      wave.writeLane(data.reg + at / 4, lane,
-                     span.data && at < bytes ? readBytes(span, at, 4) : Bits());
+      wave.writeLane(data.reg + at / 4, lane.number,
+                     at < span.size
+                         ? readBytes(span, at, std::min<unsigned>(4, span.size))
+                         : Bits());
     return;
   }
-  Bits bits = span.data ? readBytes(span, 0, bytes) : Bits();
+  Bits bits = span.data ? readBytes(span, 0, span.size) : Bits();
   if (shape.isSigned)
     bits = {uint64_t(signExtend(bits.value, 8 * shape.bytes)),
             uint64_t(signExtend(bits.undefined, 8 * shape.bytes))};
   uint32_t mask = shape.isHalf ? 0xffffu << shape.shift : ~0u;
-  wave.writeLane(data.reg, lane,
+  wave.writeLane(data.reg, lane.number,
                  {bits.value << shape.shift, bits.undefined << shape.shift},
                  mask);
   if (wave.chip.d16LoadsClobber)
-    wave.writeLane(data.reg, lane, {0, ~0u}, ~mask);
+    wave.writeLane(data.reg, lane.number, {0, ~0u}, ~mask);
 }
 
 /// Each lane has a dword of LDS, or four, from M0 on.
-void VectorAccess::loadToLds(Wave &wave, Location location,
-                             unsigned lane) const {
-  unsigned bytes = getBytesInRange(location);
-  Span from = bytes ? access(wave, location, bytes, false, lane) : Span();
+void VectorAccess::loadToLds(Lane lane, Location location) const {
+  Wave &wave = lane.wave;
+  Span from = startRead(lane, location, getBytesInRange(location));
   uint64_t base = wave.readDefined(Operand::scalar(slot::m0), "an address");
-  uint32_t address =
-      base + addressing.offset + lane * (shape.bytes > 4 ? 16 : 4);
+  Location target = {Space::Lds,
+                     uint32_t(base + addressing.offset +
+                              lane.number * (shape.bytes > 4 ? 16 : 4))};
   unsigned written = std::max(4u, shape.bytes);
-  Span to = access(wave, {Space::Lds, address}, written, true, lane);
+  Span to = access(wave, target, written, true, lane.number);
   for (unsigned at = 0; to.data && at < written; at += 4) {
     Bits bits;
-    if (from.data && at < bytes)
-      bits = readBytes(from, at, std::min(4u, bytes));
+    if (at < from.size)
+      bits = readBytes(from, at, std::min<unsigned>(4, from.size));
     if (shape.isSigned)
       bits.value = signExtend(bits.value, 8 * shape.bytes);
-    writeBytes(wave, to, at, 4, bits, {}, lane);
+    storeBytes(lane, target, to, at, 4, bits);
   }
 }
 
 /// The instruction's offset applies to both addresses.
-void VectorAccess::copyAsynchronously(Wave &wave, Location location,
-                                      unsigned lane) const {
-  bool isLoad = action == Action::LoadToLds;
-  uint32_t address =
-      wave.readDefined(ldsAddress, "an address", lane) + addressing.offset;
-  Span global = access(wave, location, shape.bytes, !isLoad, lane);
-  Span lds = access(wave, {Space::Lds, address}, shape.bytes, isLoad, lane);
+void VectorAccess::copyAsynchronously(Lane lane, Location location) const {
+  Location source = location;
+  Location target = {
+      Space::Lds,
+      uint32_t(lane.wave.readDefined(ldsAddress, "an address", lane.number) +
+               addressing.offset)};
+  if (action == Action::StoreFromLds)
+    std::swap(source, target);
+  Span from = startRead(lane, source, shape.bytes);
+  Span to = access(lane.wave, target, shape.bytes, true, lane.number);
   unsigned count = std::min(4u, shape.bytes);
-  for (unsigned at = 0; global.data && lds.data && at < shape.bytes; at += 4)
-    writeBytes(wave, isLoad ? lds : global, at, count,
-               readBytes(isLoad ? global : lds, at, count), {}, lane);
+  for (unsigned at = 0; from.data && to.data && at < shape.bytes; at += 4)
+    storeBytes(lane, target, to, at, count, readBytes(from, at, count));
 }
 
-void VectorAccess::store(Wave &wave, Location location, unsigned lane,
-                         Operand data) const {
+void VectorAccess::store(Lane lane, Location location, Operand data) const {
   unsigned bytes = getBytesInRange(location);
-  Span span = bytes ? access(wave, location, bytes, true, lane) : Span();
+  Span span =
+      bytes ? access(lane.wave, location, bytes, true, lane.number) : Span();
   for (unsigned at = 0; span.data && at < bytes; at += 4) {
     Operand word = data.slice(at / 4);
-    Bits bits = wave.read(word, lane);
-    writeBytes(wave, span, at, std::min(4u, bytes),
-               {bits.value >> shape.shift, bits.undefined >> shape.shift}, word,
-               lane);
+    Bits bits = lane.wave.read(word, lane.number);
+    storeBytes(lane, location, span, at, std::min(4u, bytes),
+               {bits.value >> shape.shift, bits.undefined >> shape.shift},
+               word);
   }
 }
 
-void VectorAccess::update(Wave &wave, Location location, unsigned lane,
-                          const Part &part, Bits data) const {
+/// The bytes that a widened atomic leaves alone may be another wave's.
+static void touchChangedBytes(Lane lane, Location location, unsigned bytes,
+                              uint64_t changed) {
+  for (unsigned at = 0; at < bytes; ++at) {
+    Location byte = {location.space, location.address + at};
+    if (changed >> 8 * at & 0xff)
+      lane.checker.touch(byte, 1, lane.number);
+    else
+      lane.checker.peek(byte, 1);
+  }
+}
+
+void VectorAccess::update(Lane lane, Location location, const Part &part,
+                          Bits data) const {
+  Wave &wave = lane.wave;
   unsigned bytes = getBytesInRange(location);
   if (bytes && location.address % bytes)
-    return wave.fail(
-        FaultKind::BadAccess,
-        "an atomic is not aligned to its " + Twine(bytes) + " bytes", lane);
-  Span span = bytes ? access(wave, location, bytes, true, lane) : Span();
+    return wave.fail(FaultKind::BadAccess,
+                     "an atomic is not aligned to its " + Twine(bytes) +
+                         " bytes",
+                     lane.number);
+  Span span;
+  if (bytes)
+    span = access(wave, location, bytes, true, lane.number,
+                  [&] { return atomic.mayBeWidened; });
   Bits old;
   if (span.data) {
-    old = readBytes(span, 0, bytes);
-    Bits other = wave.read(second, lane);
+    unsigned inside = std::min<uint64_t>(bytes, span.size);
+    old = readBytes(span, 0, inside);
+    Bits other = wave.read(second, lane.number);
     Bits updated = {atomic.apply(old.value, data.value, other.value),
                     data.undefined};
     if (!atomic.overwrites &&
         (old.undefined | data.undefined | other.undefined))
       updated.undefined = ~uint64_t(0);
-    writeBytes(wave, span, 0, bytes, updated,
-               other.undefined ? second : part.data, lane);
+    // The bytes past the end read as zeros. To change them is a fault.
+    if (updated.value & lowBits(8 * bytes) & ~lowBits(8 * inside))
+      access(wave, location, bytes, true, lane.number);
+    if (atomic.mayBeWidened)
+      touchChangedBytes(lane, location, inside, old.value ^ updated.value);
+    else
+      lane.checker.touch(location, bytes, lane.number);
+    writeBytes(wave, span, 0, inside, updated,
+               other.undefined ? second : part.data, lane.number);
   }
   if (part.result)
-    wave.writeElement(part.result, lane, 0, 8 * shape.bytes, old);
+    wave.writeElement(part.result, lane.number, 0, 8 * shape.bytes, old);
+}
+
+void VectorAccess::describe(Builder &builder) {
+  using Does = MemoryOperation::Action;
+  bool isCopy = action == Action::LoadToLds || action == Action::StoreFromLds;
+  bool isLoad = action == Action::Load || action == Action::LoadToLds;
+  Does does = action == Action::Atomic ? Does::Update
+              : isLoad                 ? Does::Read
+                                       : Does::Write;
+  inGlobal = MemoryOperation::inGlobal(builder, does, shape.bytes);
+  inLds = MemoryOperation::inLds(!isCopy  ? does
+                                 : isLoad ? Does::Write
+                                          : Does::Read,
+                                 shape.bytes);
+  inGlobal.returns = inLds.returns = bool(result);
+  if (result)
+    inGlobal.counter = Counter::Load;
+  if (!isCopy)
+    return;
+  if (ldsAddress)
+    inGlobal.counter = isLoad ? Counter::AsyncLoad : Counter::AsyncStore;
+  inGlobal.isDetached = bool(ldsAddress);
+  inLds.isDetached = true;
+  inLds.counter = inGlobal.counter;
+  inLds.atomicity = Atomicity::None;
 }
 
 void VectorAccess::issue(Wave &wave, const Location *locations) const {
-  // Asynchronous copies have a counter of their own, which guards no register.
-  if (ldsAddress)
-    return;
   RegisterRange loaded = wave.current->loads;
-  Counter counter =
-      result || action == Action::LoadToLds ? Counter::Load : Counter::Store;
+  Counter counter = inGlobal.counter;
   if (addressing.kind != Kind::Flat)
     return wave.issue(addressing.kind == Kind::Lds ? Counter::Lds : counter,
                       loaded);
@@ -210,9 +293,20 @@ void VectorAccess::issue(Wave &wave, const Location *locations) const {
   if (reachesLds || countsInBoth)
     wave.issue(Counter::Lds, reachesLds ? loaded : RegisterRange());
   if (reachesLds && reachesOther)
-    wave.counters.issue(counter, loaded, wave.clock.getResultCycle());
+    wave.counters.issue(counter, loaded, wave.executed,
+                        wave.clock.getResultCycle());
   else if (reachesOther || countsInBoth)
     wave.issue(counter, reachesOther ? loaded : RegisterRange());
+}
+
+/// Whether all of `lanes` go to one address, as they do for a flag or a
+/// counter.
+static bool isUniform(const Location *locations, uint64_t lanes) {
+  bool agree = true;
+  forEachLane(lanes, [&](unsigned lane) {
+    agree &= locations[lane].address == locations[countr_zero(lanes)].address;
+  });
+  return agree;
 }
 
 void VectorAccess::operator()(Wave &wave) const {
@@ -223,29 +317,36 @@ void VectorAccess::operator()(Wave &wave) const {
   uint64_t chosen =
       isBlock ? wave.readDefined(Operand::scalar(slot::m0), "an address")
               : ~uint64_t(0);
-  forEachLane(exec, [&](unsigned lane) {
+  MemoryOperation operation = inLds;
+  if (operation.atomicity == Atomicity::Unlikely &&
+      (addressing.kind == Kind::Lds || addressing.kind == Kind::Flat) &&
+      isUniform(locations, exec))
+    operation.atomicity = Atomicity::Possible;
+  AccessChecker checker(wave, inGlobal, operation);
+  forEachLane(exec, [&](unsigned number) {
+    Lane lane = {wave, checker, number};
     // What the first part returns may land on the data of the second.
     Bits data[2];
     if (action == Action::Atomic)
       for (auto [index, part] : enumerate(parts))
-        data[index] = wave.read(part.data, lane);
+        data[index] = wave.read(part.data, number);
     for (auto [index, part] : enumerate(parts)) {
       if (wave.hasFailed() || !(chosen >> index & 1))
         continue;
-      Location location = locations[lane];
+      Location location = locations[number];
       location.address += part.offset;
       if (location.space != Space::Global)
         location.address = uint32_t(location.address);
       if (ldsAddress)
-        copyAsynchronously(wave, location, lane);
+        copyAsynchronously(lane, location);
       else if (action == Action::Load)
-        load(wave, location, lane, part.data);
+        load(lane, location, part.data);
       else if (action == Action::LoadToLds)
-        loadToLds(wave, location, lane);
+        loadToLds(lane, location);
       else if (action == Action::Store)
-        store(wave, location, lane, part.data);
+        store(lane, location, part.data);
       else
-        update(wave, location, lane, part, data[index]);
+        update(lane, location, part, data[index]);
     }
   });
   if (transposition && exec)
@@ -346,6 +447,9 @@ static std::optional<VectorAccess> buildAtomic(Builder &builder, Kind kind,
     access.second = data.slice(dwords, dwords);
   else
     access.second = builder.read(OperandName::data1, Field::Src2);
+  if (atomic->compares)
+    builder.instruction.compares =
+        atomic->comparesFirst ? access.parts[0].data : access.second;
   return access;
 }
 
@@ -355,6 +459,8 @@ static void buildLdsCounter(Builder &builder, int step) {
   Operand result = getResult(builder, Kind::Lds);
   builder.instruction.loads = result;
   unsigned offset = builder.getImmediate(OperandName::offset);
+  auto operation = MemoryOperation::inLds(MemoryOperation::Action::Update, 4);
+  operation.returns = true;
   builder.instruction.execute = [=](Wave &wave) {
     wave.issue(Counter::Lds, result);
     uint64_t exec = wave.getExec();
@@ -362,6 +468,8 @@ static void buildLdsCounter(Builder &builder, int step) {
     Span span = access(wave, {Space::Lds, address}, 4, true, std::nullopt);
     if (!span.data)
       return;
+    AccessChecker(wave, {}, operation)
+        .touch({Space::Lds, address}, 4, std::nullopt);
     Bits old = readBytes(span, 0, 4);
     writeBytes(wave, span, 0, 4,
                {old.value + step * popcount(exec), old.undefined ? ~0u : 0}, {},
@@ -427,8 +535,20 @@ static std::optional<VectorAccess> buildTransfer(Builder &builder, Kind kind,
   return access;
 }
 
+/// A typed access to one 32-bit number converts nothing, and so is a plain one.
+static std::string getUntypedName(Builder &builder) {
+  enum { unsigned32 = 20, float32 = 22 };
+  int64_t format = builder.getImmediate(OperandName::format);
+  auto [before, after] = builder.name.split("_FORMAT_X_");
+  if (builder.chip.generation < 11 || format < unsigned32 || format > float32 ||
+      after.empty() || !before.consume_front("T"))
+    return builder.name.str();
+  return (before + "_DWORD_" + after).str();
+}
+
 bool gcn::sim::buildVectorMemory(Builder &builder) {
-  auto [family, name] = builder.name.split('_');
+  std::string opcodeName = getUntypedName(builder);
+  auto [family, name] = StringRef(opcodeName).split('_');
   auto kind = StringSwitch<std::optional<Kind>>(family)
                   .Case("FLAT", Kind::Flat)
                   // Outside a cluster, there is no one to share a load with.
@@ -459,6 +579,7 @@ bool gcn::sim::buildVectorMemory(Builder &builder) {
   if (!access)
     return false;
   builder.reads(builder.getLaneMask(slot::exec));
+  access->describe(builder);
   builder.instruction.execute = *access;
   return true;
 }

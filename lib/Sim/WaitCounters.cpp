@@ -32,15 +32,19 @@ void WaitCounters::reset() {
       count(operation.result, -1);
     queue.clear();
   }
+  completed = {};
+  latestScalar = 0;
 }
 
-void WaitCounters::issue(Counter counter, RegisterRange result,
+void WaitCounters::issue(Counter counter, RegisterRange result, uint64_t number,
                          uint64_t doneCycle) {
-  bool inOrder = counter != Counter::Scalar;
-  if (!inOrder && !result.count)
-    return;
+  if (counter == Counter::Scalar) {
+    latestScalar = number;
+    if (!result.count)
+      return;
+  }
   std::vector<Operation> &queue = queues[getQueueIndex(counter)];
-  queue.push_back({result, inOrder, doneCycle});
+  queue.push_back({result, counter, number, doneCycle});
   count(result, 1);
   if (queue.size() > 2 * maxCount)
     wait(counter, maxCount);
@@ -51,19 +55,22 @@ uint64_t WaitCounters::wait(Counter counter, unsigned limit) {
   // it is done if at least `limit` of those follow it.
   std::vector<Operation> &queue = queues[getQueueIndex(counter)];
   unsigned following = count_if(
-      queue, [](const Operation &operation) { return operation.inOrder; });
+      queue, [](const Operation &operation) { return operation.isInOrder(); });
   uint64_t doneCycle = 0;
   unsigned kept = 0;
   for (const Operation &operation : queue) {
-    following -= operation.inOrder;
-    if (limit == 0 || (operation.inOrder && following >= limit)) {
+    following -= operation.isInOrder();
+    if (limit == 0 || (operation.isInOrder() && following >= limit)) {
       count(operation.result, -1);
+      completed[unsigned(operation.counter)] = operation.number;
       doneCycle = std::max(doneCycle, operation.doneCycle);
     } else {
       queue[kept++] = operation;
     }
   }
   queue.resize(kept);
+  if (limit == 0 && getQueueIndex(counter) == getQueueIndex(Counter::Scalar))
+    completed[unsigned(Counter::Scalar)] = latestScalar;
   return doneCycle;
 }
 
@@ -86,14 +93,18 @@ bool WaitCounters::arriveBefore(RegisterRange range, Counter counter) const {
   return true;
 }
 
+StringRef WaitCounters::getCounterName(Counter counter) const {
+  static constexpr StringLiteral names[2][numCounters] = {
+      {"vmcnt", "vscnt", "lgkmcnt", "lgkmcnt", "", ""},
+      {"loadcnt", "storecnt", "dscnt", "kmcnt", "asynccnt", "asynccnt"}};
+  return names[chip.hasScalarCounter()][getQueueIndex(counter)];
+}
+
 StringRef WaitCounters::getCounterName(unsigned slot) const {
-  static constexpr StringLiteral names[2][4] = {
-      {"vmcnt", "vscnt", "lgkmcnt", "lgkmcnt"},
-      {"loadcnt", "storecnt", "dscnt", "kmcnt"}};
-  for (unsigned index = 0; index < queues.size(); ++index)
-    for (const Operation &operation : queues[index])
+  for (const std::vector<Operation> &queue : queues)
+    for (const Operation &operation : queue)
       if (slot >= operation.result.firstSlot &&
           slot < operation.result.endSlot())
-        return names[chip.hasScalarCounter()][index];
+        return getCounterName(operation.counter);
   return {};
 }

@@ -17,8 +17,17 @@
 
 namespace gcn::sim {
 
-/// The counters of gfx12. Earlier chips merge some of them.
-enum class Counter : uint8_t { Load, Store, Lds, Scalar };
+/// The counters of gfx12. Earlier chips merge some of them. gfx1250's copies
+/// to and from LDS share ASYNCcnt, but each kind keeps only its own order.
+enum class Counter : uint8_t {
+  Load,
+  Store,
+  Lds,
+  Scalar,
+  AsyncLoad,
+  AsyncStore
+};
+inline constexpr unsigned numCounters = 6;
 
 class WaitCounters {
 public:
@@ -27,12 +36,19 @@ public:
 
   void reset();
 
-  /// Starts an operation that fills `result`, which may be empty.
-  void issue(Counter counter, RegisterRange result, uint64_t doneCycle);
+  /// Starts an operation that fills `result`, which may be empty. `number`
+  /// is its place among the instructions that the wave has executed.
+  void issue(Counter counter, RegisterRange result, uint64_t number,
+             uint64_t doneCycle);
 
   /// Ends the operations that must be done once `counter` is at most `limit`.
   /// Returns the cycle at which the last of them is.
   uint64_t wait(Counter counter, unsigned limit);
+
+  /// For each counter, the number up to which all its operations are done.
+  const std::array<uint64_t, numCounters> &getCompleted() const {
+    return completed;
+  }
 
   bool hasLoadsInFlight() const { return numLoads != 0; }
   /// The first slot of `range` that a load has yet to write.
@@ -41,20 +57,25 @@ public:
   bool arriveBefore(RegisterRange range, Counter counter) const;
   /// The name of the counter that covers the load to `slot`.
   llvm::StringRef getCounterName(unsigned slot) const;
+  llvm::StringRef getCounterName(Counter counter) const;
 
 private:
   struct Operation {
     RegisterRange result;
+    Counter counter;
+    uint64_t number, doneCycle;
+
     /// Scalar loads return in any order; the others in the order of issue.
-    bool inOrder;
-    uint64_t doneCycle;
+    bool isInOrder() const { return counter != Counter::Scalar; }
   };
 
   unsigned getQueueIndex(Counter counter) const;
   void count(RegisterRange range, int change);
 
   const Chip &chip;
-  std::array<std::vector<Operation>, 4> queues;
+  std::array<std::vector<Operation>, numCounters> queues;
+  std::array<uint64_t, numCounters> completed = {};
+  uint64_t latestScalar = 0;
   /// For each half of each register.
   std::vector<std::array<uint16_t, 2>> loadsInFlight;
   unsigned numLoads = 0;

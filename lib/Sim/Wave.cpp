@@ -2,6 +2,8 @@
 
 #include "Wave.h"
 
+#include "Races/Ordering.h"
+
 using namespace llvm;
 using namespace gcn::sim;
 
@@ -114,12 +116,13 @@ void Wave::requireArrived(RegisterRange range, const char *use) {
 void Wave::issue(Counter counter, RegisterRange result) {
   if (counters.findPending(result) && !counters.arriveBefore(result, counter))
     requireArrived(result, "overwritten");
-  counters.issue(counter, result, clock.getResultCycle());
+  counters.issue(counter, result, executed, clock.getResultCycle());
 }
 
 void Wave::wait(Counter counter, unsigned limit) {
   clock.stallUntil(counters.wait(counter, limit),
                    group.outcome.stats.waitStallCycles);
+  group.ordering->noteWait(*this);
 }
 
 /// MODE has two bits for f32, then two that f16 and f64 share.

@@ -20,6 +20,9 @@
 
 namespace gcn::sim {
 
+class Ordering;
+class RaceDetector;
+
 /// Fields of the MODE register.
 namespace mode {
 enum : unsigned {
@@ -52,6 +55,8 @@ struct Workgroup {
   std::vector<Wave *> waves;
 
   Barriers barriers;
+  Ordering *ordering = nullptr;
+  RaceDetector *races = nullptr;
 };
 
 /// Calls `body` with the number of each bit that is set in `lanes`.

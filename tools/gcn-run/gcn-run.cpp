@@ -38,6 +38,8 @@ struct CommandLine {
       "max-steps", cl::value_desc("N"), cl::init(Options().maxSteps),
       cl::cat(category),
       cl::desc("Fault after N instructions, summed over waves")};
+  cl::opt<bool> ignoreRaces{"ignore-races", cl::cat(category),
+                            cl::desc("Do not look for races")};
   cl::opt<unsigned> stackBytes{
       "stack-bytes", cl::value_desc("N"), cl::init(Options().dynamicStackBytes),
       cl::cat(category),
@@ -110,6 +112,7 @@ static Expected<Outcome> simulateFile(const CommandLine &line,
   Options options;
   options.maxSteps = line.maxSteps;
   options.dynamicStackBytes = line.stackBytes;
+  options.findRaces = !line.ignoreRaces;
   options.modelCycles = !line.stats.empty();
   if (line.trace.getNumOccurrences()) {
     options.trace = &outs();

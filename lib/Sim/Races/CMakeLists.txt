@@ -1,0 +1,7 @@
+target_sources(GCNSim PRIVATE
+  Caches.cpp
+  Clock.cpp
+  Idioms.cpp
+  Ordering.cpp
+  RaceDetector.cpp
+  Shadow.cpp)

@@ -1,0 +1,198 @@
+//===- Ordering.cpp - Happens-before, from machine code -------------------===//
+
+#include "Ordering.h"
+
+#include "../Wave.h"
+
+using namespace llvm;
+using namespace gcn::sim;
+
+void Knowledge::join(const Knowledge &other) {
+  facts.join(other.facts);
+  if (other.firstWave > firstWave) {
+    firstWave = other.firstWave;
+    invalidated = other.invalidated;
+  } else if (other.firstWave == firstWave) {
+    for (auto [ours, theirs] : zip(invalidated, other.invalidated))
+      ours.join(theirs);
+  }
+}
+
+Knowledge Access::getRelease() const {
+  Knowledge release = *knowledge;
+  release.facts.progress.join({wave, progress});
+  return release;
+}
+
+static WaveProgress getProgress(const Wave &wave) {
+  return {wave.executed, wave.counters.getCompleted()};
+}
+
+void Ordering::startWorkgroup(uint64_t first, unsigned numWaves) {
+  firstWave = first;
+  auto nothing = std::make_shared<Knowledge>();
+  nothing->firstWave = first;
+  waves.assign(numWaves, {nothing});
+  barriers = {};
+}
+
+Ordering::WaveState &Ordering::getState(const Wave &wave) {
+  return waves[wave.index - firstWave];
+}
+
+void Ordering::learn(const Wave &wave, const Knowledge &news) {
+  WaveState &state = getState(wave);
+  auto knowledge = std::make_shared<Knowledge>(*state.knowledge);
+  knowledge->join(news);
+  state.knowledge = std::move(knowledge);
+}
+
+void Ordering::signalBarrier(const Wave &wave, unsigned number) {
+  barriers[number].join(*getState(wave).knowledge);
+  barriers[number].facts.progress.join({wave.index, getProgress(wave)});
+}
+
+void Ordering::completeBarrier(const Wave &wave, unsigned number) {
+  getState(wave).awaiting[number != 0] = barriers[number];
+}
+
+void Ordering::passBarrier(const Wave &wave) {
+  learn(wave, getState(wave).awaiting[wave.barriers.waitsForNamed]);
+}
+
+bool Ordering::isPrivate(Cache cache) const {
+  return cache != Cache::Shared && layout.spansUnits;
+}
+
+void Ordering::invalidate(const Wave &wave, Cache cache) {
+  WaveState &state = getState(wave);
+  Facts facts = state.knowledge->facts;
+  // Only the scalar cache can miss the wave's own stores.
+  if (cache == Cache::Scalar)
+    facts.progress.join({wave.index, getProgress(wave)});
+  if (isPrivate(cache)) {
+    state.invalidated[unsigned(cache)] = facts;
+    return;
+  }
+  Knowledge news;
+  news.firstWave = firstWave;
+  news.invalidated[unsigned(cache)] = facts;
+  learn(wave, news);
+}
+
+void Ordering::writeBack(const Wave &wave) {
+  WaveState &state = getState(wave);
+  // It stays behind the wave's own stores, and takes along those of other
+  // waves that are ordered before it.
+  WaveProgress own = getProgress(wave);
+  own[Counter::Store] = wave.executed;
+  Knowledge news;
+  news.facts.writtenBack = state.knowledge->facts.progress;
+  news.facts.writtenBack.join({wave.index, own});
+  acquire(wave, Counter::Store, std::move(news));
+}
+
+void Ordering::acquire(const Wave &wave, Counter counter, Knowledge released) {
+  // The counters end old operations without a wait when they are full.
+  noteWait(wave);
+  getState(wave).pending.push_back(
+      {counter, wave.executed, std::move(released)});
+}
+
+void Ordering::noteWait(const Wave &wave) {
+  erase_if(getState(wave).pending, [&](const Pending &pending) {
+    if (!getProgress(wave).hasCompleted(pending.counter, pending.number))
+      return false;
+    learn(wave, pending.knowledge);
+    return true;
+  });
+}
+
+AccessRef Ordering::startAccess(const Wave &wave,
+                                const MemoryOperation &operation) {
+  auto access = makeIntrusiveRefCnt<Access>();
+  static_cast<MemoryOperation &>(*access) = operation;
+  access->wave = wave.index;
+  access->address = wave.pc;
+  access->number = wave.executed;
+  if (!operation.writes())
+    return access;
+  access->knowledge = getState(wave).knowledge;
+  access->progress = getProgress(wave);
+  access->progress.observed = wave.executed;
+  // The LDS instructions of a wave take effect in order.
+  if (operation.counter == Counter::Lds)
+    access->progress[Counter::Lds] = wave.executed;
+  return access;
+}
+
+/// Whether `earlier` has taken effect for `later`, if no cache is in the way.
+Order Ordering::getOrder(const Access &earlier, const Access &later,
+                         const Facts &facts) const {
+  bool isQueuedInOrder = layout.keepsVectorOrder && !earlier.isLds &&
+                         !earlier.isScalar() && !earlier.isDetached;
+  auto hasPassed = [&](const WaveProgress *progress, bool isBehind) {
+    return progress &&
+           (progress->hasCompleted(earlier.counter, earlier.number) ||
+            (isBehind && progress->issued >= earlier.number));
+  };
+
+  const WaveProgress *progress = facts.progress.find(earlier.wave);
+  if (!progress || progress->issued < earlier.number)
+    return Order::Unsynchronized;
+  if (hasPassed(facts.writtenBack.find(earlier.wave), isQueuedInOrder))
+    return Order::Ordered;
+  bool isFar = isOfOtherWorkgroup(earlier);
+  if (isFar && layout.needsWriteBack && earlier.writes() &&
+      earlier.scope != Scope::Device)
+    return Order::NotWrittenBack;
+  return hasPassed(progress, isQueuedInOrder && !isFar && !later.isScalar())
+             ? Order::Ordered
+             : Order::InFlight;
+}
+
+/// A wave's accesses to one address stay in order, unless they take different
+/// ways to memory.
+Order Ordering::getOrderInWave(const Access &earlier, const Access &later,
+                               const Wave &wave) const {
+  // Only gfx1250's copies can overtake each other, and only in LDS.
+  bool areInOneQueue =
+      later.isDetached && (later.counter == Counter::Load || !later.isLds);
+  bool canOvertake = (earlier.isDetached && !areInOneQueue) ||
+                     (later.isScalar() && earlier.writes());
+  return canOvertake && !getProgress(wave).hasCompleted(earlier.counter,
+                                                        earlier.number)
+             ? Order::InFlight
+             : Order::Ordered;
+}
+
+Order Ordering::getOrder(const Access &earlier, const Access &later,
+                         const Wave &wave) const {
+  const WaveState &state = waves[wave.index - firstWave];
+  bool isOwn = earlier.wave == later.wave;
+  if (isOwn && !earlier.isDetached && (!later.isScalar() || earlier.isScalar()))
+    return Order::Ordered;
+  Order order = isOwn ? getOrderInWave(earlier, later, wave)
+                      : getOrder(earlier, later, state.knowledge->facts);
+  if (later.isLds || later.writes() || order == Order::Unsynchronized ||
+      (order != Order::Ordered && !later.isScalar()))
+    return order;
+
+  // The read may find an old copy in any cache that it does not bypass and
+  // that the write did not go through.
+  auto isStale = [&](Cache cache) {
+    const std::array<Facts, numCaches> &invalidated =
+        isPrivate(cache) ? state.invalidated : state.knowledge->invalidated;
+    return getOrder(earlier, later, invalidated[unsigned(cache)]) !=
+           Order::Ordered;
+  };
+  bool isFar = isOfOtherWorkgroup(earlier);
+  if (later.scope == Scope::Unit && later.isScalar() && isStale(Cache::Scalar))
+    return Order::StaleScalarCache;
+  if (later.scope == Scope::Unit && !later.isScalar() && !isOwn &&
+      (isFar || layout.spansUnits) && isStale(Cache::Unit))
+    return Order::StaleVectorCache;
+  if (later.scope != Scope::Device && isFar && isStale(Cache::Shared))
+    return Order::StaleVectorCache;
+  return order;
+}

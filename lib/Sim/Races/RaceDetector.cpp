@@ -1,0 +1,259 @@
+//===- RaceDetector.cpp - Find accesses that nothing orders ---------------===//
+
+#include "RaceDetector.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace gcn::sim;
+
+using Action = MemoryOperation::Action;
+using Entry = History::Entry;
+
+/// Every workgroup may read one table. A byte keeps this many accesses of each
+/// kind from workgroups that have ended, which bounds time and memory. Four
+/// take in more than the first wave, which is often the only one that signals.
+static constexpr unsigned maxEndedAccesses = 4;
+
+AccessChecker::AccessChecker(Wave &wave, const MemoryOperation &inGlobal,
+                             const MemoryOperation &inLds)
+    : wave(wave), detector(*wave.group.races), ordering(*wave.group.ordering),
+      global{inGlobal, detector.global}, lds{inLds, detector.lds} {}
+
+AccessChecker::~AccessChecker() {
+  for (Side *side : {&global, &lds}) {
+    side->shadow.finishInstruction();
+    if (side->acquired)
+      ordering.acquire(wave, side->operation.counter,
+                       std::move(*side->acquired));
+  }
+}
+
+AccessChecker::Side *AccessChecker::getSide(Location location) {
+  if (!detector.isEnabled || location.space == Space::Scratch)
+    return nullptr;
+  Side &side = location.space == Space::Lds ? lds : global;
+  if (!side.access)
+    side.access = ordering.startAccess(wave, side.operation);
+  return &side;
+}
+
+void AccessChecker::touch(Location location, unsigned bytes,
+                          std::optional<unsigned> byLane, bool keepsValue) {
+  Side *side = getSide(location);
+  if (!side)
+    return;
+  auto advance = [&](const History &old, History &next) {
+    place = location;
+    lane = byLane;
+    if (!side->operation.writes())
+      read(*side, old, next);
+    else if (keepsValue && !old.sequence &&
+             any_of(old.entries, [](const Entry &e) { return e.isCurrent; }))
+      writeSameValue(*side, old, next);
+    else
+      write(*side, old, next);
+  };
+  side->shadow.update(location.address, bytes, keepsValue, advance);
+}
+
+void AccessChecker::peek(Location location, unsigned bytes) {
+  if (Side *side = getSide(location))
+    side->shadow.inspect(location.address, bytes, [&](const History &history) {
+      acquire(*side, history);
+    });
+}
+
+/// The write that a read sees in this run, or null.
+static AccessRef getLatestWrite(const History &history) {
+  for (const Entry &entry : reverse(history.entries))
+    if (entry.isCurrent)
+      return entry.access;
+  return nullptr;
+}
+
+void AccessChecker::acquire(Side &side, const History &history) {
+  AccessRef latest = getLatestWrite(history);
+  if (!side.operation.returns || !latest ||
+      (!history.sequence && latest->wave == wave.index))
+    return;
+  if (!side.acquired)
+    side.acquired.emplace();
+  side.acquired->join(history.sequence ? history.sequence->getRelease()
+                                       : latest->getRelease());
+}
+
+static bool isAtomic(const Access &access) {
+  return access.atomicity == Atomicity::Certain;
+}
+
+/// Adds `access`, and drops an entry that has become needless.
+void AccessChecker::append(History &history, const AccessRef &access,
+                           bool isCurrent) {
+  Entry *needless = nullptr;
+  unsigned numEnded = 0;
+  bool hasCurrent = false;
+  for (Entry &entry : history.entries) {
+    const Access &old = *entry.access;
+    // Those who are ordered after the first write of a value may rely on it.
+    if (entry.isCurrent && !std::exchange(hasCurrent, true))
+      continue;
+    if (old.action != access->action || isAtomic(old) != isAtomic(*access))
+      continue;
+    // What is ordered after a wave's access is so after its earlier ones.
+    bool isImplied =
+        old.wave == access->wave && old.counter == access->counter &&
+        old.scope == access->scope && old.atomicity >= access->atomicity;
+    if (isImplied ||
+        (ordering.isOfOtherWorkgroup(old) && ++numEnded > maxEndedAccesses)) {
+      needless = &entry;
+      break;
+    }
+  }
+  if (needless)
+    history.entries.erase(needless);
+  history.entries.push_back({access, isCurrent});
+}
+
+/// Returns whether the read races with a write on purpose.
+bool AccessChecker::checkWrites(const Access &read, const History &history) {
+  // Of several writes of one value, any will do.
+  bool isValueSafe = any_of(history.entries, [&](const Entry &entry) {
+    return entry.isCurrent && getOrder(*entry.access, read) == Order::Ordered;
+  });
+  bool racesOnPurpose = false;
+  for (const Entry &entry : history.entries) {
+    const Access &earlier = *entry.access;
+    if (!earlier.writes() || (entry.isCurrent && isValueSafe))
+      continue;
+    Order order = getOrder(earlier, read);
+    if (order == Order::Ordered)
+      continue;
+    if (isOnPurpose(earlier, read, order))
+      racesOnPurpose = true;
+    else
+      report(earlier, read, order);
+  }
+  return racesOnPurpose;
+}
+
+void AccessChecker::read(Side &side, const History &old, History &next) {
+  if (checkWrites(*side.access, old) || isAtomic(*side.access))
+    acquire(side, old);
+  next = old;
+  append(next, side.access, /*isCurrent=*/false);
+}
+
+void AccessChecker::write(Side &side, const History &old, History &next) {
+  const Access &access = *side.access;
+  for (const Entry &entry : old.entries) {
+    const Access &earlier = *entry.access;
+    Order order = getOrder(earlier, access);
+    if (order != Order::Ordered && !isOnPurpose(earlier, access, order)) {
+      report(earlier, access, order);
+      continue;
+    }
+    // This write stands for what is ordered before it, which includes the
+    // atomics whose result it returns. But it may race on purpose where a plain
+    // access may not.
+    bool isBefore = order == Order::Ordered ||
+                    (access.returns && earlier.writes() && isAtomic(earlier));
+    if (!isBefore || (isAtomic(access) && !isAtomic(earlier)))
+      next.entries.push_back({entry.access, /*isCurrent=*/false});
+  }
+  append(next, side.access, /*isCurrent=*/true);
+
+  AccessRef latest = getLatestWrite(old);
+  if (access.action == Action::Write) {
+    next.overwritten = latest;
+    return;
+  }
+  acquire(side, old);
+  ReleaseSequence::Ref sequence = old.sequence;
+  if (!sequence && latest)
+    sequence = new ReleaseSequence(latest, nullptr);
+  next.sequence = new ReleaseSequence(side.access, sequence);
+}
+
+/// No access since the first write of the value can tell this one from it.
+void AccessChecker::writeSameValue(Side &side, const History &old,
+                                   History &next) {
+  if (const Access *earlier = old.overwritten.get())
+    if (Order order = getOrder(*earlier, *side.access);
+        order != Order::Ordered && !isOnPurpose(*earlier, *side.access, order))
+      report(*earlier, *side.access, order);
+  next = old;
+  append(next, side.access, /*isCurrent=*/true);
+}
+
+bool AccessChecker::isOnPurpose(const Access &earlier, const Access &later,
+                                Order order) {
+  Scope needed = ordering.isOfOtherWorkgroup(earlier) ? Scope::Device
+                 : ordering.layout.spansUnits         ? Scope::Workgroup
+                                                      : Scope::Unit;
+  auto isCoherent = [&](const Access &access) {
+    return access.scope >= needed &&
+           !(access.isScalar() && access.scope == Scope::Unit);
+  };
+  auto getAtomicity = [&](const Access &access) {
+    return isCoherent(access) ? access.atomicity : Atomicity::None;
+  };
+  auto excuses = [&](const Access &access, const Access &other) {
+    // A barrier between an LDS atomic and a plain access was meant to order
+    // them, and lacks its wait.
+    bool lacksWait = access.isLds && order == Order::InFlight;
+    if (getAtomicity(access) == Atomicity::Certain &&
+        getAtomicity(other) >=
+            (lacksWait ? Atomicity::Certain : Atomicity::Possible))
+      return true;
+    Idiom idiom = detector.idioms.get(access.address);
+    return (idiom.guesses && access.action == Action::Read) ||
+           (idiom.polls && (isCoherent(access) || idiom.invalidates) &&
+            getAtomicity(other) != Atomicity::None);
+  };
+  return (getAtomicity(earlier) == Atomicity::Certain &&
+          getAtomicity(later) == Atomicity::Certain) ||
+         excuses(earlier, later) || excuses(later, earlier);
+}
+
+static StringRef getNoun(const Access &access) {
+  static constexpr StringLiteral nouns[] = {"a read", "a write", "an atomic"};
+  return nouns[unsigned(access.action)];
+}
+
+static std::string explain(Order order, StringRef counter) {
+  switch (order) {
+  case Order::Unsynchronized:
+    return "no barrier or flag orders them";
+  case Order::InFlight:
+    return formatv("that one may still be in flight, for want of a wait on {0}",
+                   counter);
+  case Order::NotWrittenBack:
+    return "that one's release lacks a write-back of L2, or the wait for it";
+  case Order::StaleVectorCache:
+    return "a stale vector cache may serve the read";
+  case Order::StaleScalarCache:
+    return "the scalar cache may serve the read, and does not see the write";
+  case Order::Ordered:
+    break;
+  }
+  llvm_unreachable("ordered accesses do not race");
+}
+
+void AccessChecker::report(const Access &earlier, const Access &later,
+                           Order order) {
+  if (!detector.reported.insert({earlier.address, later.address}).second)
+    return;
+  std::string where = later.isLds
+                          ? formatv("offset {0} of LDS", place.address).str()
+                          : wave.group.memory.describe(place.address);
+  StringRef whose = earlier.wave == later.wave             ? "the same wave"
+                    : ordering.isOfOtherWorkgroup(earlier) ? "another workgroup"
+                                                           : "another wave";
+  wave.report(
+      FaultKind::Race,
+      formatv("{0} at {1} races with {2} by {3}: {4}", getNoun(later), where,
+              getNoun(earlier), whose,
+              explain(order, wave.counters.getCounterName(earlier.counter))),
+      Fault::Earlier{earlier.address, earlier.wave}, lane);
+}

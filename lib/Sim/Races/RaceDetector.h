@@ -1,0 +1,82 @@
+//===- RaceDetector.h - Find accesses that nothing orders -------*- C++ -*-===//
+//
+// docs/simulator-races.md has the rules.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_LIB_SIM_RACES_RACEDETECTOR_H
+#define GCN_LIB_SIM_RACES_RACEDETECTOR_H
+
+#include "../Addressing.h"
+#include "Idioms.h"
+#include "Shadow.h"
+
+#include "llvm/ADT/DenseSet.h"
+
+namespace gcn::sim {
+
+class RaceDetector {
+public:
+  RaceDetector(Decoder &decoder, bool isEnabled)
+      : idioms(decoder), isEnabled(isEnabled) {}
+
+  void startWorkgroup() { lds.clear(); }
+
+  Idioms idioms;
+
+private:
+  friend class AccessChecker;
+
+  const bool isEnabled;
+  Shadow global, lds;
+  /// The addresses of the pairs of instructions found so far.
+  llvm::DenseSet<std::pair<uint64_t, uint64_t>> reported;
+};
+
+/// Checks and records what the current instruction of a wave does.
+class AccessChecker {
+public:
+  AccessChecker(Wave &wave, const MemoryOperation &inGlobal,
+                const MemoryOperation &inLds = {});
+  ~AccessChecker();
+
+  /// `keepsValue` says of a write that memory already holds what it writes.
+  void touch(Location location, unsigned bytes, std::optional<unsigned> lane,
+             bool keepsValue = false);
+  /// For bytes that an atomic reads and leaves alone: no access races with it.
+  void peek(Location location, unsigned bytes);
+
+private:
+  /// The instruction's part in one address space.
+  struct Side {
+    MemoryOperation operation;
+    Shadow &shadow;
+    AccessRef access = nullptr;
+    std::optional<Knowledge> acquired;
+  };
+
+  Side *getSide(Location location);
+  void read(Side &side, const History &old, History &next);
+  void write(Side &side, const History &old, History &next);
+  void writeSameValue(Side &side, const History &old, History &next);
+  bool checkWrites(const Access &read, const History &history);
+  void acquire(Side &side, const History &history);
+  void append(History &history, const AccessRef &access, bool isCurrent);
+  Order getOrder(const Access &earlier, const Access &later) const {
+    return ordering.getOrder(earlier, later, wave);
+  }
+  bool isOnPurpose(const Access &earlier, const Access &later, Order order);
+  void report(const Access &earlier, const Access &later, Order order);
+
+  Wave &wave;
+  RaceDetector &detector;
+  Ordering &ordering;
+  Side global, lds;
+  /// Where the bytes that are being checked start, and whose they are.
+  Location place;
+  std::optional<unsigned> lane;
+};
+
+} // namespace gcn::sim
+
+#endif // GCN_LIB_SIM_RACES_RACEDETECTOR_H
