@@ -11,6 +11,7 @@ gcn_add_library(GCNDialect
   KernelOps.cpp
   Legality.cpp
   Liveness.cpp
+  MemoryModel.cpp
   Ops.cpp
   StageCheck.cpp
   Syntax.cpp

@@ -1,6 +1,7 @@
 //===- Inst.cpp - Machine instructions ------------------------------------===//
 
 #include "gcn/Dialect/Inst.h"
+#include "gcn/Dialect/MemoryModel.h"
 #include "gcn/Machine/Chip.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -105,9 +106,7 @@ static bool isPinned(InstOp inst) {
   auto func = dyn_cast_if_present<FuncOp>(inst->getParentOp());
   // After allocation a vector write keeps old values in the inactive lanes.
   if (!func || func.isAllocated() || inst->getNumResults() == 0 ||
-      desc.hasUnmodeledSideEffects() || desc.mayStore() || desc.isCall() ||
-      desc.isTerminator() || isInlineAssembly(inst.getOpcode()) ||
-      inst.isInBundle())
+      desc.isTerminator() || inst.isInBundle())
     return true;
 
   // A physical value must not be stretched over another write of its register.
@@ -123,11 +122,9 @@ static bool isPinned(InstOp inst) {
                     [](unsigned reg) { return PhysReg(reg).isCondition(); }))
     return true;
 
-  ArrayRef<MemoryAttr> memory = inst.getProperties().memory;
-  return desc.mayLoad() &&
-         (memory.empty() || llvm::any_of(memory, [](MemoryAttr attr) {
-            return attr.getAccess().isOrdered();
-          }));
+  MemoryEffect effect =
+      getMemoryEffect(inst.getOpcode(), inst.getProperties().memory);
+  return effect.writes || effect.isFence;
 }
 
 static bool readsWaveState(InstOp inst) {

@@ -1,6 +1,7 @@
 //===- Builder.cpp - Placing and reusing instructions ---------------------===//
 
 #include "Builder.h"
+#include "gcn/Machine/Instructions.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 
@@ -71,6 +72,13 @@ static bool computes(InstOp inst, unsigned opcode, mlir::Type type,
                      });
 }
 
+/// Any target intrinsic may be a float operation.
+static bool mayReadMode(unsigned opcode) {
+  StringRef name = getOpcodeName(opcode);
+  return name.starts_with("G_F") || name.ends_with("TOFP") ||
+         name.starts_with("G_INTRINSIC") || name.starts_with("G_AMDGPU");
+}
+
 Reg Builder::pure(unsigned opcode, Bank bank, Shape shape,
                   ArrayRef<Input> inputs, uint32_t flags) {
   mlir::Type type = getType(bank, shape);
@@ -80,8 +88,7 @@ Reg Builder::pure(unsigned opcode, Bank bank, Shape shape,
         hash, input.value, input.operand.getAttribute(),
         input.operand.isImmediate() ? input.operand.getImmediate() : 0);
   mlir::Operation *&known = built[hash >> 1];
-  if (known &&
-      !(changesMode && bank == Bank::VGPR && opcode != opcode::G_EXTRACT) &&
+  if (known && !(changesMode && bank != Bank::SGPR && mayReadMode(opcode)) &&
       computes(InstOp(known), opcode, type, inputs) && isAvailable(known)) {
     InstOp(known).getProperties().flags &= flags;
     return known->getResult(0);
@@ -144,4 +151,19 @@ Reg Builder::noteBelow(Reg reg, uint64_t limit) {
   KnownBits known(getWidth(reg));
   known.Zero.setBitsFrom(std::min(Log2_64_Ceil(limit), known.getBitWidth()));
   return note(reg, known);
+}
+
+Reg Builder::opaqueCopy(Reg reg) {
+  return emit(opcode::G_FREEZE, reg.getType(), {reg})->getResult(0);
+}
+
+Reg Builder::freeze(Reg reg) {
+  auto inst = reg.getDefiningOp<InstOp>();
+  if (InstOp::match(inst, opcode::G_IMPLICIT_DEF))
+    return constant(0, getShape(reg) == s1 ? s1 : s32);
+  bool restsOnPromises =
+      noted.contains(reg) || (inst && inst.getProperties().flags);
+  return restsOnPromises && getWidth(reg) > 1 && !getConstant(reg)
+             ? opaqueCopy(reg)
+             : reg;
 }

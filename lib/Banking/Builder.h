@@ -76,6 +76,10 @@ public:
   /// Records what holds for all of the register, whoever reads it.
   Reg note(Reg reg, const llvm::KnownBits &known, unsigned signBits = 1);
   Reg noteBelow(Reg reg, uint64_t limit);
+  /// The same bits, for free, under a name that shares no facts with `reg`.
+  Reg opaqueCopy(Reg reg);
+  /// One value for all readers, even if `reg` is undefined or breaks a promise.
+  Reg freeze(Reg reg);
 
   // Moving bits: Packing.cpp.
   Reg constant(uint64_t bits, Shape shape = s32);

@@ -6,7 +6,6 @@ gcn_add_library(GCNBanking
   BitCounts.cpp
   Builder.cpp
   Calls.cpp
-  Clobbers.cpp
   ControlFlow.cpp
   Conversions.cpp
   Division.cpp

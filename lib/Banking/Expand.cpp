@@ -1,6 +1,7 @@
 //===- Expand.cpp - What LLVM expands before translation ------------------===//
 
 #include "Prepare.h"
+#include "gcn/Bridge/Guards.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -124,7 +125,15 @@ void Preparer::expandInstructions(Function &kernel) {
       "amdgpu-promote-alloca-to-vector-max-regs";
   if (needed[Arrays] && !kernel.hasFnAttribute(mostPromoted))
     kernel.addFnAttr(mostPromoted, "16");
-  for (auto [step, pass] : enumerate(passes))
-    if (needed[step])
-      apply(pass, kernel);
+  for (auto [step, pass] : enumerate(passes)) {
+    if (!needed[step])
+      continue;
+    if (step == Spaces && expandFlatPointerMasks(kernel))
+      forget(kernel);
+    if (step == Votes)
+      hideAtomicsFromOptimizer(kernel);
+    apply(pass, kernel);
+    if (step == Votes)
+      restoreHiddenAtomics(kernel);
+  }
 }

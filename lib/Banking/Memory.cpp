@@ -1,24 +1,18 @@
 //===- Memory.cpp - Loads, stores, atomics and fences ---------------------===//
 
-#include "Prepare.h"
 #include "Translator.h"
+#include "gcn/Dialect/MemoryModel.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/MemoryModelRelaxationAnnotations.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace gcn;
 using namespace gcn::banking;
 using namespace llvm;
 using namespace gcn::opcode;
 using namespace llvm::AMDGPUAS;
-
-static bool isUnwritten(const LoadInst &op) {
-  unsigned space = op.getPointerAddressSpace();
-  return op.isSimple() && (space == CONSTANT_ADDRESS ||
-                           (space == GLOBAL_ADDRESS &&
-                            (op.hasMetadata(LLVMContext::MD_invariant_load) ||
-                             op.hasMetadata(unwrittenName))));
-}
 
 bool Translator::mayBeScalar(const LoadInst &op) const {
   return isUniform(&op) && isUnwritten(op);
@@ -30,11 +24,15 @@ MemoryAccess Translator::describe(const Instruction &op, const Value *pointer,
   access.flags =
       flags | (op.isVolatile() ? MemoryAccess::Volatile : 0) |
       (op.hasMetadata(LLVMContext::MD_nontemporal) ? NonTemporal : 0);
-  access.addressSpace = pointer->getType()->getPointerAddressSpace();
+  // The older buffer intrinsics take their resource as four integers.
+  access.addressSpace = pointer->getType()->isPointerTy()
+                            ? pointer->getType()->getPointerAddressSpace()
+                            : BUFFER_RESOURCE;
   access.alignment = alignment.value();
   // All accesses to one object claim its start, so none seem apart.
   if (auto *object = dyn_cast<Argument>(getUnderlyingObject(pointer));
-      object && object->getType() == pointer->getType())
+      object && object->getType() == pointer->getType() &&
+      object->getType()->isPointerTy())
     access.base = RefAttr::get(build.ops.getContext(), RefKind::Value,
                                object->getArgNo());
   if (op.hasMetadataOtherThanDebugLoc()) {
@@ -57,15 +55,19 @@ void Translator::attach(InstOp inst, MemoryAccess access, unsigned size) {
 }
 
 /// The size of the first of the instructions that move `size` bytes.
-static unsigned getPieceSize(const Chip &chip, AddressKind kind, unsigned size,
-                             uint64_t alignment) {
+unsigned Translator::getPieceSize(AddressKind kind, unsigned size,
+                                  uint64_t alignment) const {
   if (kind == AddressKind::Scalar)
-    return size > 8 && size <= 12 && chip.hasOpcode(S_LOAD_DWORDX3_IMM)
+    return size > 8 && size <= 12 && build.chip.hasOpcode(S_LOAD_DWORDX3_IMM)
                ? 12
                : bit_floor(std::min<unsigned>(alignTo(size, 4), 64));
   unsigned widest = 16;
-  if (kind != AddressKind::Global &&
-      (kind == AddressKind::LDS || alignment < 4))
+  auto takesAnyAddress = [&] {
+    return kind == AddressKind::Global &&
+           module.machine.getSubtargetImpl(kernel)->checkFeatures(
+               "+unaligned-access-mode,+unaligned-buffer-access");
+  };
+  if (kind == AddressKind::LDS || (alignment < 4 && !takesAnyAddress()))
     widest = std::min<uint64_t>(widest, alignment);
   size = std::min(size, widest);
   return size < 4 ? bit_floor(size) : size / 4 * 4;
@@ -78,22 +80,19 @@ Bytes Translator::load(Reg address, unsigned size, MemoryAccess access,
       isScalarLoad ? AddressKind::Scalar : getAddressKind(access.addressSpace);
   for (Align whole(access.alignment); bytes.size() < size;) {
     access.alignment = commonAlignment(whole, bytes.size()).value();
-    unsigned piece =
-        getPieceSize(build.chip, kind, size - bytes.size(), access.alignment);
+    unsigned piece = getPieceSize(kind, size - bytes.size(), access.alignment);
     mlir::Type type = build.getType(isScalarLoad ? Bank::SGPR : Bank::VGPR,
                                     Shape::scalar(8 * std::max(piece, 4u)));
     Reg place = formAddress(address, bytes.size(), kind);
-    mlir::Operation *&earlier = constantLoads[{
-        access.addressSpace == CONSTANT_ADDRESS && isScalarLoad ? place
-                                                                : nullptr,
-        piece}];
-    bool isRepeat = isScalarLoad && access.addressSpace == CONSTANT_ADDRESS &&
-                    earlier && build.isAvailable(earlier);
-    InstOp inst =
-        isRepeat ? InstOp(earlier)
-                 : build.emit(piece < 4 ? G_ZEXTLOAD : G_LOAD, type, {place});
-    earlier = inst;
-    attach(inst, access, piece);
+    bool isConstant = isScalarLoad && access.addressSpace == CONSTANT_ADDRESS;
+    mlir::Operation *inst =
+        isConstant ? constantLoads.lookup({place, piece}) : nullptr;
+    if (!inst || !build.isAvailable(inst)) {
+      inst = build.emit(piece < 4 ? G_ZEXTLOAD : G_LOAD, type, {place});
+      attach(InstOp(inst), access, piece);
+      if (isConstant)
+        constantLoads[{place, piece}] = inst;
+    }
     if (piece < 4)
       build.noteBelow(inst->getResult(0), 1 << 8 * piece);
     appendBytes(bytes, inst->getResult(0),
@@ -107,7 +106,7 @@ void Translator::store(Reg address, ArrayRef<Byte> bytes, MemoryAccess access) {
   Align whole(access.alignment);
   for (unsigned at = 0, piece; at < bytes.size(); at += piece) {
     access.alignment = commonAlignment(whole, at).value();
-    piece = getPieceSize(build.chip, kind, bytes.size() - at, access.alignment);
+    piece = getPieceSize(kind, bytes.size() - at, access.alignment);
     Reg data = build.gather(bytes.slice(at, piece),
                             Shape::scalar(8 * std::max(piece, 4u)));
     attach(build.emit(G_STORE, {}, {data, formAddress(address, at, kind)}),
@@ -135,10 +134,11 @@ void Translator::translateLoad(const LoadInst &op) {
   }
   Bytes raw = load(address, skipped + size, access, isScalarLoad);
   define(op, fromMemory(ArrayRef(raw).drop_front(skipped), op.getType()));
+  // Other loads may share the register, and they promise no range.
   if (op.hasMetadata(LLVMContext::MD_range) &&
-      (op.getType()->isIntegerTy(32) || op.getType()->isIntegerTy(64)) &&
-      !skipped)
-    build.note(getWhole(&op), computeKnownBits(&op, dataLayout));
+      (op.getType()->isIntegerTy(32) || op.getType()->isIntegerTy(64)))
+    define(op, build.note(build.opaqueCopy(getWhole(&op)),
+                          computeKnownBits(&op, dataLayout)));
 }
 
 void Translator::translateStore(const StoreInst &op) {

@@ -82,14 +82,10 @@ static void translateBuffer(Translator &t, const CallInst &call) {
   bool isVolatile =
       (loads && stores) ||
       cast<ConstantInt>(call.getArgOperand(first + 3))->isNegative();
-  MemoryAccess access;
-  if (resource->getType()->isPointerTy())
-    access = t.describe(call, resource, Align(1), 0);
-  access.flags = (loads ? MemoryAccess::Load : 0) |
-                 (stores ? MemoryAccess::Store : 0) |
-                 (isVolatile ? MemoryAccess::Volatile : 0);
-  access.addressSpace = AMDGPUAS::BUFFER_RESOURCE;
-  t.attach(inst, access, size);
+  unsigned flags = (loads ? MemoryAccess::Load : 0) |
+                   (stores ? MemoryAccess::Store : 0) |
+                   (isVolatile ? MemoryAccess::Volatile : 0);
+  t.attach(inst, t.describe(call, resource, Align(1), flags), size);
   if (!stores && size < 4 && getWidth(inst->getResult(0)) == 32)
     t.build.noteBelow(inst->getResult(0), 1 << 8 * size);
 }

@@ -148,7 +148,8 @@ static bool isShifted(ArrayRef<Byte> bytes, Reg reg, int distance) {
 
 /// Two results of rounding side by side: one instruction makes both.
 Reg Builder::packConversions(ArrayRef<Byte> bytes) {
-  if (bytes.size() != 4 || !bytes[0].reg || !bytes[2].reg ||
+  // It converts anew, and so perhaps in another mode.
+  if (changesMode || bytes.size() != 4 || !bytes[0].reg || !bytes[2].reg ||
       !isShifted(bytes.take_front(2), bytes[0].reg, 0) ||
       !isShifted(bytes.drop_front(2), bytes[2].reg, 0))
     return nullptr;

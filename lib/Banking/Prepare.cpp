@@ -2,6 +2,8 @@
 
 #include "Prepare.h"
 #include "../Bridge/Corrections.h"
+#include "gcn/Bridge/Guards.h"
+#include "gcn/Dialect/MemoryModel.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/CodeGen/LibcallLoweringInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -16,6 +18,7 @@ using namespace llvm;
 
 Preparer::Preparer(TargetMachine &machine)
     : builder(std::make_unique<PassBuilder>(&machine)) {
+  registerGuards(*builder, functions);
   builder->registerModuleAnalyses(modules);
   builder->registerCGSCCAnalyses(components);
   builder->registerFunctionAnalyses(functions);

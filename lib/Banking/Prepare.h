@@ -23,10 +23,6 @@ findCallObstacle(const llvm::Function &kernel);
 /// Returns whether there were any.
 bool inlineCalls(llvm::Function &kernel);
 
-/// LLVM's metadata for a load before which the kernel has not written there.
-inline constexpr llvm::StringLiteral unwrittenName = "amdgpu.noclobber";
-void markUnwrittenLoads(llvm::Function &kernel);
-
 /// Structures the divergent branches if all are well nested. Otherwise it
 /// changes nothing, and returns false.
 bool structureNested(llvm::Function &kernel,

@@ -177,7 +177,8 @@ private:
   void translateCast(const llvm::CastInst &op);
 
   // Memory.cpp.
-
+  unsigned getPieceSize(AddressKind kind, unsigned size,
+                        uint64_t alignment) const;
   bool mayBeScalar(const llvm::LoadInst &op) const;
   void translateLoad(const llvm::LoadInst &op);
   void translateStore(const llvm::StoreInst &op);

@@ -1,6 +1,7 @@
 //===- Values.cpp - Operations that only move bits ------------------------===//
 
 #include "Translator.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
 
 using namespace gcn;
@@ -138,6 +139,28 @@ void Translator::translateSelect(const Instruction &op) {
       step);
 }
 
+static void appendFrozen(Translator &translator, ArrayRef<Byte> bytes,
+                         Type *type, Bytes &out) {
+  if (type->isAggregateType()) {
+    for (unsigned index = 0; index < getNumMembers(type); ++index) {
+      Type *member = ExtractValueInst::getIndexedType(type, index);
+      unsigned size = translator.getSize(member);
+      appendFrozen(translator, bytes.take_front(size), member, out);
+      bytes = bytes.drop_front(size);
+    }
+    return;
+  }
+  Builder &build = translator.build;
+  SmallDenseMap<Reg, Reg> frozen = {
+      {nullptr, build.constant(0, type->isIntOrIntVectorTy(1) ? s1 : s32)}};
+  for (Byte byte : bytes) {
+    Reg &reg = frozen[byte.reg];
+    reg = reg ? reg : build.freeze(byte.reg);
+    // Zero has no other bytes than zeros, however wide it had to be.
+    out.push_back({reg, getConstant(reg) == 0u ? 0 : byte.index});
+  }
+}
+
 static unsigned findMember(Type *type, ArrayRef<unsigned> path,
                            const DataLayout &layout) {
   unsigned offset = 0;
@@ -180,10 +203,9 @@ void Translator::translateRearrangement(const Instruction &op) {
     result = fromMemory(toMemory(source, type), op.getType());
     break;
   case Instruction::Freeze:
-    result.assign(source);
-    for (Byte &byte : result)
-      if (!byte.reg && !type->isAggregateType())
-        byte = {build.constant(0, type->isIntOrIntVectorTy(1) ? s1 : s32)};
+    if (isGuaranteedNotToBeUndefOrPoison(op.getOperand(0)))
+      return void(values[&op] = source);
+    appendFrozen(*this, source, type, result);
     break;
   case Instruction::ExtractValue:
     return void(values[&op] = source.slice(

@@ -4,6 +4,11 @@ gcn_add_library(GCNBridge
   Export.cpp
   FunctionInfo.cpp
   FunctionState.cpp
+  Guards/Atomics.cpp
+  Guards/BranchIslands.cpp
+  Guards/Expansions.cpp
+  Guards/Guards.cpp
+  Guards/Uniformity.cpp
   Import.cpp
   IRLinks.cpp
   KernelInputs.cpp

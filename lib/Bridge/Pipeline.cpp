@@ -2,6 +2,7 @@
 
 #include "gcn/Bridge/Pipeline.h"
 #include "Corrections.h"
+#include "gcn/Bridge/Guards.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
@@ -248,7 +249,8 @@ void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
           "+1024-addressable-vgprs");
   if (needsPadding)
     addOnCode([this](MachineFunction &code) { padding.insert(code); });
-  manager.add(pass);
+  for (Pass *step : withGuards(pass, name))
+    manager.add(step);
   if (needsPadding)
     addOnCode([this](MachineFunction &) { padding.remove(); });
   if (name == "si-fix-sgpr-copies")
@@ -261,7 +263,7 @@ void Pipeline::Passes::add(Pass *pass) {
   if (pass->getAsImmutablePass())
     return manager.add(pass);
   if (isPastCuts)
-    return tail.push_back(pass);
+    return tail.append(withGuards(pass, name));
 
   // From the first call-graph pass on, LLVM finishes one function at a time.
   if (pass->getPassKind() == PT_CallGraphSCC &&

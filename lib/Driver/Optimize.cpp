@@ -1,6 +1,7 @@
 //===- Optimize.cpp - Device libraries and LLVM's optimiser ---------------===//
 
 #include "Optimize.h"
+#include "gcn/Bridge/Guards.h"
 #include "gcn/Bridge/IRLinks.h"
 #include "gcn/Machine/Chip.h"
 
@@ -161,6 +162,7 @@ struct Analyses {
 LogicalResult gcn::optimize(Workspace &workspace) {
   auto &builder = workspace.make<PassBuilder>(&workspace.getMachine());
   auto &analyses = workspace.make<Analyses>();
+  registerGuards(builder, analyses.functions);
   builder.registerModuleAnalyses(analyses.modules);
   builder.registerCGSCCAnalyses(analyses.components);
   builder.registerFunctionAnalyses(analyses.functions);

@@ -130,5 +130,5 @@ SelectionFacts::SelectionFacts(const Chip &chip)
       keepsOtherHalf(!chip.hasFeature("sramecc-support")),
       mayIgnoreTrap(chip.hasFeature("priv-enabled-trap2-nop-bug")),
       hasFastDoubles(chip.getGeneration() < 10),
-      cachePolicyBits(chip.getGeneration() >= 12 ? 0x1f : 0x17),
+      cachePolicyBits(chip.getGeneration() >= 12 ? 0x3f : 0x17),
       swizzleBit(chip.getGeneration() >= 12 ? 0x40 : 0x8) {}

@@ -1,6 +1,7 @@
 //===- Program.cpp - The allocator's working form -------------------------===//
 
 #include "Program.h"
+#include "gcn/Dialect/MemoryModel.h"
 
 #include "gcn/Machine/Chip.h"
 #include "gcn/Machine/Instructions.h"
@@ -109,16 +110,10 @@ bool alloc::writesSpecialRegister(const Node &node) {
 bool alloc::hasSideEffects(const Node &node) {
   if (node.kind != Node::Inst)
     return false;
-  const llvm::MCInstrDesc &desc = getDesc(node.opcode);
-  llvm::ArrayRef<MemoryAttr> memory = node.form->memory;
-  return desc.hasUnmodeledSideEffects() || desc.mayStore() ||
-         desc.isTerminator() || isInlineAssembly(node.opcode) ||
-         writesSpecialRegister(node) ||
-         llvm::none_of(node.accesses, std::mem_fn(&Access::isWrite)) ||
-         (desc.mayLoad() &&
-          (memory.empty() || llvm::any_of(memory, [](MemoryAttr attr) {
-             return attr.getAccess().isOrdered();
-           })));
+  MemoryEffect effect = getMemoryEffect(node.opcode, node.form->memory);
+  return effect.writes || effect.isFence ||
+         getDesc(node.opcode).isTerminator() || writesSpecialRegister(node) ||
+         llvm::none_of(node.accesses, std::mem_fn(&Access::isWrite));
 }
 
 bool alloc::isBoundary(const Node &node) {

@@ -2,39 +2,12 @@
 
 #include "MemoryOrder.h"
 
-#include "gcn/Dialect/Banked.h"
 #include "gcn/Machine/Instructions.h"
 #include "llvm/MC/MCInstrDesc.h"
-#include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace gcn;
 using namespace gcn::alloc;
 using llvm::ArrayRef;
-
-static constexpr unsigned allSpaces = (1 << MemoryOrder::numSpaces) - 1;
-
-static unsigned getSpaces(const MemoryAccess &access) {
-  namespace spaces = llvm::AMDGPUAS;
-  if (access.flags & MemoryAccess::Invariant &&
-      !(access.flags & MemoryAccess::Store))
-    return 0;
-  switch (access.addressSpace) {
-  case spaces::CONSTANT_ADDRESS:
-  case spaces::CONSTANT_ADDRESS_32BIT:
-    return 0;
-  case spaces::GLOBAL_ADDRESS:
-  case spaces::BUFFER_FAT_POINTER:
-  case spaces::BUFFER_RESOURCE:
-  case spaces::BUFFER_STRIDED_POINTER:
-    return 1;
-  case spaces::LOCAL_ADDRESS:
-    return 2;
-  case spaces::PRIVATE_ADDRESS:
-    return 4;
-  default:
-    return allSpaces;
-  }
-}
 
 static void describeAddress(const Program &program, const Node &node,
                             MemoryUse &use) {
@@ -83,20 +56,8 @@ static MemoryUse describeMemoryUse(const Program &program, const Node &node) {
   MemoryUse use;
   if (node.kind != Node::Inst)
     return use;
-  const llvm::MCInstrDesc &desc = getDesc(node.opcode);
-  use.isStore = desc.mayStore();
-  use.isFence =
-      desc.hasUnmodeledSideEffects() || isInlineAssembly(node.opcode) ||
-      ((desc.mayLoad() || desc.mayStore()) && node.form->memory.empty());
-  for (MemoryAttr attr : node.form->memory) {
-    use.spaces |= getSpaces(attr.getAccess());
-    use.isFence |= attr.getAccess().isOrdered();
-    use.seesNoStore = !use.isStore && node.form->memory.size() == 1 &&
-                      attr.getAccess().flags & NoClobber;
-  }
-  if (use.isFence || (use.isStore && !use.spaces))
-    use.spaces = allSpaces;
-  else if (use.spaces)
+  use.effect = getMemoryEffect(node.opcode, node.form->memory);
+  if (use.effect.spaces && !use.effect.isFence && !node.form->memory.empty())
     describeAddress(program, node, use);
   return use;
 }
@@ -108,11 +69,11 @@ void MemoryOrder::add(const Program &program, const Node &node, unsigned index,
   // Past this many, a store orders everything, which keeps the time linear.
   constexpr size_t mostPending = 96;
   for (auto [space, order] : llvm::enumerate(spaces)) {
-    if (!(use.spaces >> space & 1))
+    if (!use.effect.touches(space))
       continue;
-    bool isFence =
-        use.isFence ||
-        (use.isStore && order.loads.size() + order.stores.size() > mostPending);
+    bool isFence = use.effect.isFence ||
+                   (use.effect.writes &&
+                    order.loads.size() + order.stores.size() > mostPending);
     auto follow = [&](ArrayRef<MemoryUse> earlier) {
       for (const MemoryUse &other : earlier)
         if (isFence || !use.size || !other.size ||
@@ -122,13 +83,13 @@ void MemoryOrder::add(const Program &program, const Node &node, unsigned index,
           addEdgeFrom(other.node);
     };
     addEdgeFrom(order.fence);
-    if (isFence || !use.seesNoStore)
+    if (isFence || !use.effect.isUnwritten)
       follow(order.stores);
-    if (isFence || use.isStore)
+    if (isFence || use.effect.writes)
       follow(order.loads);
     if (isFence)
       order = {int(use.node)};
     else
-      (use.isStore ? order.stores : order.loads).push_back(use);
+      (use.effect.writes ? order.stores : order.loads).push_back(use);
   }
 }

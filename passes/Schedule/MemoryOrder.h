@@ -4,12 +4,13 @@
 #define GCN_PASSES_SCHEDULE_MEMORYORDER_H
 
 #include "../Allocate/Program.h"
+#include "gcn/Dialect/MemoryModel.h"
 
 namespace gcn::alloc {
 
 struct MemoryUse {
-  unsigned node = 0, spaces = 0;
-  bool isStore = false, isFence = false, seesNoStore = false;
+  unsigned node = 0;
+  MemoryEffect effect;
   /// Equal addresses with constant offsets can be told apart. No size: unknown.
   llvm::SmallVector<int64_t, 0> address;
   int64_t offset = 0, size = 0;
@@ -17,9 +18,6 @@ struct MemoryUse {
 
 class MemoryOrder {
 public:
-  /// Global memory, LDS and scratch never overlap.
-  static constexpr unsigned numSpaces = 3;
-
   /// Takes the nodes of a region in order, and names the earlier ones that each
   /// must follow. -1 stands for none.
   void add(const Program &program, const Node &node, unsigned index,
@@ -31,7 +29,7 @@ private:
     int fence = -1;
     llvm::SmallVector<MemoryUse, 0> loads, stores;
   };
-  std::array<Space, numSpaces> spaces;
+  std::array<Space, NumMemorySpaces> spaces;
 };
 
 } // namespace gcn::alloc

@@ -90,8 +90,9 @@ Value Selector::scalar(unsigned opcode, ArrayRef<Source> sources) {
 Opcode Selector::findShortForm(unsigned opcode, MutableArrayRef<Source> sources,
                                bool commutes) const {
   Opcode shorter = getShortForm(opcode);
-  if (!shorter || getDesc(opcode).isCompare() ||
-      getDesc(opcode).getNumDefs() != 1 ||
+  // A short form has no field for a mask: it would write VCC.
+  if (!shorter || getDesc(opcode).getNumDefs() != 1 ||
+      getDesc(*shorter).getNumDefs() != 1 ||
       getOpcodeName(opcode).contains("16_e64") ||
       llvm::any_of(
           sources,

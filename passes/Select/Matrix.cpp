@@ -30,8 +30,11 @@ static bool takesWidths(const Selector &s, unsigned opcode, InstOp op) {
       });
 }
 
-static Source getAccumulator(Selector &s, Value tuple) {
-  if (isZero(s, tuple))
+static Source getAccumulator(Selector &s, unsigned opcode, Value tuple) {
+  bool isTied =
+      getDesc(opcode).getOperandConstraint(
+          *findOperand(opcode, OperandName::src2), llvm::MCOI::TIED_TO) >= 0;
+  if (!isTied && isZero(s, tuple))
     return 0;
   return isInVGPR(tuple)
              ? tuple
@@ -48,9 +51,9 @@ static LogicalResult emitMFMA(Selector &s, InstOp op, const Twine &stem,
   Opcode opcode = tied ? tied : s.find(stem + "_vgprcd_e64");
   if (!opcode || !takesWidths(s, *opcode, op))
     return failure();
-  SmallVector<Source, 5> sources = {s.toVector(op->getOperand(0)),
-                                    s.toVector(op->getOperand(1)),
-                                    getAccumulator(s, op->getOperand(2))};
+  SmallVector<Source, 5> sources = {
+      s.toVector(op->getOperand(0)), s.toVector(op->getOperand(1)),
+      getAccumulator(s, *opcode, op->getOperand(2))};
   llvm::append_range(sources, more);
   return s.replace(op, s.vector(opcode, sources, modifiers));
 }
@@ -109,16 +112,20 @@ static LogicalResult convertProduct(Selector &s, InstOp op, Opcode opcode,
     bool isAccumulator = sources.size() == 2;
     // The parts of a constant are not what an inline constant would give.
     sources.push_back(isAccumulator
-                          ? (isMatrixProduct ? getAccumulator(s, value)
+                          ? (isMatrixProduct ? getAccumulator(s, *opcode, value)
                              : getConstant(value) == 0u ? value
                                                         : s.toRegister(value))
                       : isMatrixProduct ? s.toVector(value)
                                         : s.toRegister(value));
-    if (!pending.empty())
-      sources.back().modifiers =
-          HighFromHigh | (pending.pop_back_val() & (Neg | Abs));
-    if (!pending.empty())
+    if (pending.size() > 1)
       return failure();
+    if (pending.empty())
+      continue;
+    // For integers the low half's bit says "signed". Floats negate each half.
+    unsigned sign = pending.pop_back_val() & (Neg | Abs);
+    if (sign && !isAccumulator && !getOpcodeName(*opcode).contains("_IU"))
+      sign = Neg | Abs;
+    sources.back().modifiers = HighFromHigh | sign;
   }
   SmallVector<Modifier, 3> options;
   for (OperandName name : {OperandName::matrix_a_reuse,

@@ -5,7 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Selector.h"
+#include "Access.h"
+#include "gcn/Dialect/MemoryModel.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace gcn;
@@ -45,14 +46,14 @@ private:
   void join(const Group &group, ArrayRef<Access> run);
   void pairUp(const Group &group, ArrayRef<Access> singles);
 
-  /// What nothing in the kernel writes, LDS, and all the rest.
-  enum Memory { Unwritten, LDS, Other, NumMemories };
+  /// Groups are kept by MemorySpace. Loads that no write reaches have this one.
+  static constexpr unsigned unwritten = NumMemorySpaces;
 
   Selector &s;
   llvm::MapVector<std::tuple<Value, unsigned, unsigned>, Group>
-      loadGroups[NumMemories];
+      loadGroups[NumMemorySpaces + 1];
   /// Stores from two bases may overlap, so only one group of them is open.
-  Group storeGroups[NumMemories];
+  Group storeGroups[NumMemorySpaces + 1];
 };
 } // namespace
 
@@ -216,28 +217,25 @@ void Merger::close(unsigned memory, bool loads, bool stores) {
 
 void Merger::visit(InstOp op, unsigned position) {
   constexpr unsigned largestGroup = 64;
-  const llvm::MCInstrDesc &desc = op.getDesc();
-  if (!desc.mayLoad() && !desc.mayStore() && !desc.hasUnmodeledSideEffects())
-    return;
   ArrayRef<MemoryAttr> described = op.getProperties().memory;
-  MemoryAccess access =
-      described.empty() ? MemoryAccess() : described.front().getAccess();
-  bool stores = access.flags & MemoryAccess::Store;
+  MemoryEffect effect = getMemoryEffect(op.getOpcode(), described);
+  MemoryAccess access = getAccess(op);
   AddressKind kind = getAddressKind(access.addressSpace);
-  if (described.size() != 1 || access.isOrdered() ||
-      kind == AddressKind::Flat) {
-    close(LDS, true, true);
-    return close(Other, true, true);
-  }
-  Memory memory = kind == AddressKind::LDS ? LDS : Other;
-  bool isCandidate = (op.getOpcode() == G_LOAD || op.getOpcode() == G_STORE) &&
-                     access.shape.getBits() % 32 == 0 &&
-                     access.alignment >= 4 &&
-                     access.ordering == llvm::AtomicOrdering::NotAtomic;
-  if (!stores && access.flags & (NoClobber | MemoryAccess::Invariant))
-    memory = Unwritten;
+  bool stores = effect.writes;
+  bool isCandidate =
+      (op.getOpcode() == G_LOAD || op.getOpcode() == G_STORE) &&
+      described.size() == 1 && !effect.isFence && kind != AddressKind::Flat &&
+      llvm::popcount(effect.spaces) <= 1 && access.shape.getBits() % 32 == 0 &&
+      access.alignment >= 4 &&
+      access.ordering == llvm::AtomicOrdering::NotAtomic;
+  // A load rises to the first of its group, and a store sinks to the last.
+  for (unsigned space = 0; space < NumMemorySpaces; ++space)
+    if (effect.touches(space) && (!isCandidate || effect.isUnwritten))
+      close(space, stores || effect.isFence, true);
   if (!isCandidate)
-    return close(memory, stores, true);
+    return;
+  unsigned memory =
+      effect.isUnwritten ? unwritten : llvm::countr_zero(effect.spaces);
 
   if (!stores && isScalar(op->getResult(0)))
     kind = AddressKind::Scalar;
@@ -246,7 +244,7 @@ void Merger::visit(InstOp op, unsigned position) {
   if (std::optional<uint64_t> fixed = getConstant(base);
       fixed && kind == AddressKind::LDS &&
       holdsOffset(s.chip, kind, *fixed + offset))
-    base = nullptr, offset += *fixed;
+    std::tie(base, offset) = std::pair(Value(), offset + *fixed);
   Access own{op, offset, access.shape.getBits() / 8, position, access};
   Group &open = storeGroups[memory];
   bool isApart =
@@ -275,7 +273,7 @@ void Merger::run(Block &block) {
   unsigned position = 0;
   for (InstOp op : llvm::make_early_inc_range(block.getOps<InstOp>()))
     visit(op, position++);
-  for (unsigned memory = 0; memory < NumMemories; ++memory)
+  for (unsigned memory = 0; memory <= unwritten; ++memory)
     close(memory, true, true);
 }
 

@@ -15,7 +15,7 @@ static LogicalResult convertConstant(Selector &s, InstOp op) {
 }
 
 static LogicalResult convertCast(Selector &s, InstOp op) {
-  if (isCast(op))
+  if (isCast(op) || op.getOpcode() == G_FREEZE)
     return s.replace(op, op->getOperand(0));
   // same-val-zero makes a false boolean from a word.
   std::optional<uint64_t> bits = getConstant(op->getOperand(0));
@@ -74,7 +74,7 @@ void select::populateMovePatterns(Conversions &patterns) {
         {},
         "an inline constant, a literal, or a move that is shared and hoisted",
         convertConstant},
-       {{G_ANYEXT, G_BITCAST, G_TRUNC}, {}, "none", convertCast},
+       {{G_ANYEXT, G_BITCAST, G_FREEZE, G_TRUNC}, {}, "none", convertCast},
        {{G_EXTRACT}, {}, "a subregister", convertExtract},
        {{G_MERGE_VALUES}, {}, "`reg_sequence`", convertMerge},
        {{G_FRAME_INDEX},

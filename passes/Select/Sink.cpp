@@ -1,6 +1,7 @@
 //===- Sink.cpp - Computing a value where it is needed --------------------===//
 
 #include "Selector.h"
+#include "gcn/Dialect/MemoryModel.h"
 #include "mlir/Analysis/CFGLoopInfo.h"
 
 using namespace gcn;
@@ -31,11 +32,9 @@ static bool mayWrite(Operation &op) {
   if (!inst || inst.getDesc().isTerminator() ||
       inst.getOpcode() == opcode::SI_END_CF)
     return false;
-  return inst.getDesc().mayStore() ||
-         inst.getDesc().hasUnmodeledSideEffects() ||
-         llvm::any_of(inst.getProperties().memory, [](MemoryAttr attr) {
-           return attr.getAccess().isOrdered();
-         });
+  MemoryEffect effect =
+      getMemoryEffect(inst.getOpcode(), inst.getProperties().memory);
+  return effect.writes || effect.isFence;
 }
 
 /// LDS answers soon, so an early load only holds registers.

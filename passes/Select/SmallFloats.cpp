@@ -26,6 +26,15 @@ static LogicalResult convertUnpacking(Selector &s, InstOp op) {
        isScaled = op->getNumOperands() == 2;
   int shift = getArguments(op).back().getImmediate() * (readsHalf ? 16 : 8);
   SmallVector<Source, 2> sources(op->getOperands());
+  // Erratum: the plain encoding of these conversions is unreliable.
+  if (!isScaled && s.chip.hasFeature("cvt-fp8-vop1-bug")) {
+    constexpr int lowWord = 4;
+    return s.replace(
+        op, s.vector(s.find(getOpcodeStem(op) + "_sdwa"),
+                     Source(s.toVector(sources[0])),
+                     {{OperandName::src0_sel,
+                       readsHalf ? lowWord + shift / 16 : shift / 8}}));
+  }
   if (shift && readsHalf && isScaled)
     sources[0] = {s.toRegister(sources[0]), LowFromHigh};
   else if (shift)

@@ -1,8 +1,9 @@
-"""Runs the kernel `test` of the code object on standard input, and prints its second buffer.
+"""Runs a kernel of the code object on standard input, and prints its second buffer.
 
-The kernel takes two buffers of 32 words and runs 32 threads. The first buffer counts up from 100.
+The kernel takes two buffers of 32 words. The first counts up from 100, and the second from 900.
 """
 
+import argparse
 import json
 import struct
 import subprocess
@@ -20,13 +21,19 @@ def write_array(path: Path, words: range) -> None:
     )
 
 
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("kernel", nargs="?", default="test")
+parser.add_argument("--threads", type=int, default=32)
+options = parser.parse_args()
+
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
     write_array(folder / "in.npy", range(100, 132))
     write_array(folder / "out.npy", range(900, 932))
     arguments = [{"buffer": "in.npy"}, {"buffer": "out.npy", "check": False}]
     launch = folder / "launch.json"
-    launch.write_text(json.dumps({"kernel": "test", "grid": [1], "block": [32], "args": arguments}))
+    shape = {"grid": [1], "block": [options.threads]}
+    launch.write_text(json.dumps({"kernel": options.kernel, **shape, "args": arguments}))
     if status := subprocess.call(["gcn-run", "-", launch, f"--save={folder}"]):
         sys.exit(status)
     print("out:", *WORDS.unpack((folder / "arg1.npy").read_bytes()[-WORDS.size :]))

@@ -1,0 +1,45 @@
+//===- Guards.h - Keeping LLVM 22's passes from going wrong -----*- C++ -*-===//
+//
+// Each guard steers one of LLVM's passes or analyses round a fault of its own.
+// docs/errata.md lists the faults.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_BRIDGE_GUARDS_H
+#define GCN_BRIDGE_GUARDS_H
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace llvm {
+template <typename Unit, typename... Extra>
+class AnalysisManager;
+class Function;
+class Pass;
+class PassBuilder;
+} // namespace llvm
+
+namespace gcn {
+
+/// Guards the pipelines of `builder`. Call it before LLVM's analyses are
+/// registered with `analyses`.
+void registerGuards(llvm::PassBuilder &builder,
+                    llvm::AnalysisManager<llvm::Function> &analyses);
+
+/// A pass of LLVM's code generator, between the guards that it needs.
+llvm::SmallVector<llvm::Pass *, 4> withGuards(llvm::Pass *pass,
+                                              llvm::StringRef name);
+
+/// LLVM's atomic optimiser has one lane do a wave's atomics. These two go
+/// around it, and disguise the atomics for which that changes the outcome.
+void hideAtomicsFromOptimizer(llvm::Function &function);
+void restoreHiddenAtomics(llvm::Function &function);
+
+/// `infer-address-spaces` moves a `ptrmask` above a cast to a flat pointer, and
+/// so masks a segment's null, which is all ones. This makes such a mask an
+/// offset. Returns whether there was one.
+bool expandFlatPointerMasks(llvm::Function &function);
+
+} // namespace gcn
+
+#endif // GCN_BRIDGE_GUARDS_H

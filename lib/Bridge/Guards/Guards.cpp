@@ -1,0 +1,76 @@
+//===- Guards.cpp - Which of LLVM's passes gets which guard ---------------===//
+
+#include "Parts.h"
+#include "gcn/Dialect/MemoryModel.h"
+
+#include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+using namespace gcn;
+
+namespace {
+/// A guard that leaves the blocks of a function as they are.
+class LegacyGuard : public FunctionPass {
+public:
+  template <typename Guard>
+  explicit LegacyGuard(Guard guard) : FunctionPass(id), guard(guard) {}
+
+  StringRef getPassName() const override { return "mlir-gcn"; }
+  void getAnalysisUsage(AnalysisUsage &usage) const override {
+    usage.setPreservesCFG();
+  }
+  bool runOnFunction(Function &function) override {
+    guard(function);
+    return true;
+  }
+
+private:
+  static inline char id = 0;
+  std::function<void(Function &)> guard;
+};
+
+struct PointerMaskGuard : PassInfoMixin<PointerMaskGuard> {
+  PreservedAnalyses run(Function &function, FunctionAnalysisManager &) {
+    return expandFlatPointerMasks(function) ? PreservedAnalyses::none()
+                                            : PreservedAnalyses::all();
+  }
+};
+} // namespace
+
+void gcn::registerGuards(PassBuilder &builder,
+                         FunctionAnalysisManager &analyses) {
+  registerSoundUniformity(analyses);
+  builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &passes, OptimizationLevel) {
+        passes.addPass(createModuleToFunctionPassAdaptor(PointerMaskGuard()));
+      });
+}
+
+static bool readsUniformity(const Pass &pass) {
+  AnalysisUsage usage;
+  pass.getAnalysisUsage(usage);
+  return is_contained(usage.getRequiredSet(), &UniformityInfoWrapperPass::ID);
+}
+
+SmallVector<Pass *, 4> gcn::withGuards(Pass *pass, StringRef name) {
+  SmallVector<Pass *, 4> passes;
+  bool optimizesAtomics = name == "amdgpu-atomic-optimizer";
+  if (name == "expand-ir-insts")
+    passes.push_back(new LegacyGuard(narrowWideConversions));
+  if (name == "infer-address-spaces")
+    passes.push_back(new LegacyGuard(expandFlatPointerMasks));
+  if (optimizesAtomics)
+    passes.push_back(new LegacyGuard(hideAtomicsFromOptimizer));
+  if (name == "branch-relaxation")
+    passes.push_back(createBranchIslandsPass());
+  // Last, so that nothing has the analysis run again in between.
+  if (readsUniformity(*pass))
+    passes.push_back(createUniformityRepairPass());
+  passes.push_back(pass);
+  if (optimizesAtomics)
+    passes.push_back(new LegacyGuard(restoreHiddenAtomics));
+  if (name == "amdgpu-annotate-uniform")
+    passes.push_back(new LegacyGuard(unmarkSynchronizedLoads));
+  return passes;
+}
