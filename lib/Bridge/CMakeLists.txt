@@ -1,6 +1,7 @@
 gcn_add_library(GCNBridge
   Corrections.cpp
   Diagnostics.cpp
+  Errata.cpp
   Export.cpp
   FunctionInfo.cpp
   FunctionState.cpp
@@ -12,10 +13,12 @@ gcn_add_library(GCNBridge
   Import.cpp
   IRLinks.cpp
   KernelInputs.cpp
+  LostWaits.cpp
   MachineLiveness.cpp
   MIRFile.cpp
   MIRText.cpp
   Operands.cpp
   Pipeline.cpp
+  Remedies.cpp
   Target.cpp
   LINK GCNDialect)

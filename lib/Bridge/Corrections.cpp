@@ -1,6 +1,7 @@
 //===- Corrections.cpp - Where LLVM 22's own passes go wrong --------------===//
 
 #include "Corrections.h"
+#include "gcn/Machine/Errata.h"
 #include "gcn/Machine/Instructions.h"
 #include "gcn/Machine/Registers.h"
 
@@ -56,6 +57,46 @@ void gcn::copyTiedScalars(MachineFunction &function) {
           .addReg(addend.getReg(), {}, addend.getSubReg());
       addend.setReg(own);
       addend.setSubReg(0);
+    }
+}
+
+/// A move that is src1 gets to src0 by commuting: `v_sub` becomes `v_subrev`.
+static bool wouldReverseDPP(const MachineOperand &use, const Chip &chip) {
+  unsigned opcode = use.getParent()->getOpcode();
+  if (use.getOperandNo() == findOperand(opcode, OperandName::src0))
+    return reversesDPP(chip, opcode);
+  StringRef name = getOpcodeName(opcode);
+  return name.starts_with("V_SUB") && !name.contains("REV") &&
+         !name.starts_with("V_SUB_F");
+}
+
+/// The pass also looks through a `reg_sequence` of two moves.
+static bool isDPPMove(const MachineInstr *instr,
+                      const MachineRegisterInfo &registers) {
+  if (instr && instr->isRegSequence())
+    return any_of(instr->all_uses(), [&](const MachineOperand &part) {
+      const MachineInstr *def = registers.getUniqueVRegDef(part.getReg());
+      return def && !def->isRegSequence() && isDPPMove(def, registers);
+    });
+  return instr && (hasFormat(instr->getOpcode(), Format::DPP) ||
+                   instr->getOpcode() == opcode::V_MOV_B64_DPP_PSEUDO);
+}
+
+void gcn::hideDPPMoves(MachineFunction &function, const Chip &chip) {
+  MachineRegisterInfo &registers = function.getRegInfo();
+  for (MachineBasicBlock &block : function)
+    for (MachineInstr &instr : block) {
+      if (!hasFormat(instr.getOpcode(), Format::VALU))
+        continue;
+      for (MachineOperand &use : instr.all_uses()) {
+        if (!use.getReg().isVirtual() || !wouldReverseDPP(use, chip) ||
+            !isDPPMove(registers.getUniqueVRegDef(use.getReg()), registers))
+          continue;
+        Register copy = registers.cloneVirtualRegister(use.getReg());
+        BuildMI(block, instr, instr.getDebugLoc(), getDesc(opcode::COPY), copy)
+            .addReg(use.getReg());
+        use.setReg(copy);
+      }
     }
 }
 

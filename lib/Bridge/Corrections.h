@@ -18,6 +18,8 @@ class MachineInstr;
 
 namespace gcn {
 
+class Chip;
+
 /// `amdgpu-lower-vgpr-encoding` hoists an `s_set_vgpr_msb` over a barrier that
 /// directly precedes it, and then over one instruction too many, which so gets
 /// other registers. While it runs, a no-op follows each barrier.
@@ -33,6 +35,10 @@ private:
 /// When `si-fix-sgpr-copies` makes a scalar multiply-add a vector one, it may
 /// leave the addend, which is tied to the result, in an SGPR. This copies it.
 void copyTiedScalars(llvm::MachineFunction &function);
+
+/// `gcn-dpp-combine` folds a DPP move into opcodes that would then move their
+/// other source between lanes. A copy hides the move from each such user.
+void hideDPPMoves(llvm::MachineFunction &function, const Chip &chip);
 
 /// LLVM's structurizer hoists a cheap value out of an `else` and hands it to
 /// the flow blocks on the way. Unless the `if` and the `else` are all that

@@ -3,6 +3,8 @@
 #include "gcn/Bridge/Pipeline.h"
 #include "Corrections.h"
 #include "gcn/Bridge/Guards.h"
+#include "Errata.h"
+#include "LostWaits.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
@@ -120,18 +122,22 @@ private:
 
   PipelineSlice slice;
   PipelineHooks &hooks;
+  const Chip &chip;
   MachineModuleInfo *functions;
   /// Holds the passes from the last cut on, whose end is the emitter's.
   SmallVector<Pass *> tail;
   bool isInSlice, isPrepared = false, isPastCuts = false, isBypassing = false;
   DenseMap<Function *, GlobalValue::LinkageTypes> skipped;
   BarrierPadding padding;
+  LostWaits waits;
   legacy::PassManager manager;
 };
 
 Pipeline::Passes::Passes(TargetMachine &machine, const PipelineSlice &slice,
                          PipelineHooks &hooks, raw_pwrite_stream &out)
-    : slice(slice), hooks(hooks), isInSlice(!slice.from && !slice.isPrepared) {
+    : slice(slice), hooks(hooks),
+      chip(cantFail(Chip::get(machine.getTargetCPU()))),
+      isInSlice(!slice.from && !slice.isPrepared) {
   auto *wrapper = new MachineModuleInfoWrapperPass(&machine);
   functions = &wrapper->getMMI();
   manager.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
@@ -145,6 +151,9 @@ Pipeline::Passes::Passes(TargetMachine &machine, const PipelineSlice &slice,
   machine.getObjFileLowering()->Initialize(functions->getContext(), machine);
 
   Pass *release = tail.pop_back_val(), *emitter = tail.pop_back_val();
+  // After the last cut, so that it also sees code that joins there.
+  if (isInSlice)
+    addOnCode([this](MachineFunction &code) { applyErrata(code, chip); });
   for (Pass *pass : tail)
     isInSlice ? manager.add(pass) : delete pass;
   if (isInSlice && slice.output) {
@@ -243,6 +252,10 @@ void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
     return addLateScheduler(pass);
   if (name == "structurizecfg")
     manager.add(new StructurizerGuard());
+  if (name == "gcn-dpp-combine")
+    addOnCode([this](MachineFunction &code) { hideDPPMoves(code, chip); });
+  if (name == "si-insert-waitcnts")
+    addOnCode([this](MachineFunction &code) { waits.note(code, chip); });
   bool needsPadding =
       name == "amdgpu-lower-vgpr-encoding" &&
       functions->getTarget().getMCSubtargetInfo()->checkFeatures(
@@ -253,6 +266,8 @@ void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
     manager.add(step);
   if (needsPadding)
     addOnCode([this](MachineFunction &) { padding.remove(); });
+  if (name == "si-insert-waitcnts")
+    addOnCode([this](MachineFunction &code) { waits.restore(code, chip); });
   if (name == "si-fix-sgpr-copies")
     addOnCode(copyTiedScalars);
 }

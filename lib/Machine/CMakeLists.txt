@@ -13,9 +13,12 @@ add_custom_command(OUTPUT ${opcode_enum} ${opcode_tables}
 
 gcn_add_library(GCNMachine
   Chip.cpp
+  Counters.cpp
   Encodability.cpp
+  Errata.cpp
   Forms.cpp
   Instructions.cpp
+  Issue.cpp
   Occupancy.cpp
   Opcodes.cpp
   Placement.cpp

@@ -8,6 +8,7 @@
 
 #include "Scheduler.h"
 
+#include "gcn/Machine/Errata.h"
 #include "gcn/Machine/Forms.h"
 #include "gcn/Machine/Instructions.h"
 
@@ -81,9 +82,10 @@ static Half describe(const Program &program, const Node &node) {
 }
 
 static bool canPair(const Chip &chip, const Half &a, const Half &b) {
+  int banks = needsDualIssueParity(chip) ? 2 : 4;
   auto sharesBank = [&](unsigned index) {
     return a.sources[index] >= 0 && b.sources[index] >= 0 &&
-           a.sources[index] % 4 == b.sources[index] % 4 &&
+           a.sources[index] % banks == b.sources[index] % banks &&
            !(chip.getGeneration() >= 12 &&
              a.sources[index] == b.sources[index] &&
              (hasWideDualIssue(chip) || a.sources[1] + b.sources[1] == -2));

@@ -1,0 +1,226 @@
+//===- LostWaits.cpp - Waits that LLVM's wait-count pass loses ------------===//
+
+#include "LostWaits.h"
+#include "gcn/Machine/Counters.h"
+#include "gcn/Machine/Errata.h"
+#include "gcn/Machine/Instructions.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/ScopedNoAliasAA.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineInstrBuilder.h"
+#include "llvm/IR/Function.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
+
+using namespace llvm;
+using namespace gcn;
+
+/// A request for the loads into LDS, whatever else is in flight.
+static constexpr unsigned transfers = counter::All + 1;
+static constexpr unsigned counters[] = {
+    counter::Load, counter::Store, counter::LDS, counter::Sample, counter::BVH};
+
+/// The pass may delete or merge these, so they cannot mark a place.
+static bool isWait(const MachineInstr &instr) {
+  return getOpcodeName(instr.getOpcode()).starts_with("S_WAIT");
+}
+
+static std::optional<unsigned> getLimit(const MachineInstr &wait,
+                                        const Chip &chip, unsigned counter) {
+  unsigned count = wait.getNumExplicitOperands();
+  if (!count || !wait.getOperand(count - 1).isImm())
+    return std::nullopt;
+  return Wait{wait.getOpcode(), wait.getOperand(count - 1).getImm()}.getLimit(
+      chip, counter);
+}
+
+static bool controlsDeviceCache(const MachineInstr &instr, unsigned opcode,
+                                const Chip &chip) {
+  constexpr int64_t deviceOrSystem = 16;
+  return instr.getOpcode() == opcode && reordersCacheControl(chip) &&
+         instr.getOperand(0).getImm() & deviceOrSystem;
+}
+
+void LostWaits::note(MachineFunction &function, const Chip &chip) {
+  requests.clear();
+  loadsIntoLDS = false;
+  for (MachineBasicBlock &block : function) {
+    unsigned wanted = 0;
+    for (MachineInstr &instr : block.instrs()) {
+      if (isWait(instr)) {
+        if (instr.getOpcode() == opcode::S_WAITCNT_lds_direct)
+          wanted |= transfers;
+        for (unsigned counter : counters)
+          wanted |= getLimit(instr, chip, counter) == 0u ? counter : 0;
+        continue;
+      }
+      if (controlsDeviceCache(instr, opcode::GLOBAL_WB, chip))
+        wanted |= counter::Load | counter::Store;
+      if (wanted)
+        requests[{&block, &instr}] = std::exchange(wanted, 0);
+      if (controlsDeviceCache(instr, opcode::GLOBAL_INV, chip))
+        wanted = counter::Load;
+      loadsIntoLDS |= isLoadIntoLDS(chip, instr.getOpcode());
+    }
+    if (wanted)
+      requests[{&block, nullptr}] = wanted;
+  }
+}
+
+namespace {
+/// The `!alias.scope` and `!noalias` of an access to LDS.
+using Scopes = std::pair<const MDNode *, const MDNode *>;
+
+/// What may be in flight, on any path.
+struct InFlight {
+  /// Returns whether that adds anything.
+  bool merge(const InFlight &other);
+  void wait(unsigned counter, unsigned limit);
+  void issue(const MachineInstr &instr, const Chip &chip);
+  bool hasTransferFor(const MachineInstr &access) const;
+
+  unsigned counters = 0;
+  /// Loads into LDS, with the fewest loads that follow one. They complete in
+  /// order.
+  SmallDenseMap<Scopes, unsigned, 2> transfers;
+};
+} // namespace
+
+/// Null where the instruction says nothing.
+static Scopes getScopes(const MachineInstr &instr) {
+  for (const MachineMemOperand *memory : instr.memoperands())
+    if (instr.hasOneMemOperand() ||
+        (instr.getNumMemOperands() == 2 && memory->isStore() &&
+         !memory->isLoad() && hasFormat(instr.getOpcode(), Format::VALU)))
+      return {memory->getAAInfo().Scope, memory->getAAInfo().NoAlias};
+  return {};
+}
+
+static bool mayAlias(Scopes a, Scopes b) {
+  return ScopedNoAliasAAResult::mayAliasInScopes(a.first, b.second) &&
+         ScopedNoAliasAAResult::mayAliasInScopes(b.first, a.second);
+}
+
+bool InFlight::hasTransferFor(const MachineInstr &access) const {
+  auto isAffected = [&](Scopes scopes) {
+    return any_of(transfers, [&](const auto &transfer) {
+      return mayAlias(transfer.first, scopes);
+    });
+  };
+  if (access.memoperands_empty())
+    return isAffected({});
+  return any_of(access.memoperands(), [&](const MachineMemOperand *memory) {
+    return (memory->getAddrSpace() == AMDGPUAS::LOCAL_ADDRESS ||
+            memory->getAddrSpace() == AMDGPUAS::FLAT_ADDRESS) &&
+           isAffected({memory->getAAInfo().Scope, memory->getAAInfo().NoAlias});
+  });
+}
+
+bool InFlight::merge(const InFlight &other) {
+  bool grows = other.counters & ~counters;
+  counters |= other.counters;
+  for (auto [scopes, later] : other.transfers) {
+    auto [known, isNew] = transfers.try_emplace(scopes, later);
+    grows |= isNew || later < known->second;
+    known->second = std::min(known->second, later);
+  }
+  return grows;
+}
+
+void InFlight::wait(unsigned counter, unsigned limit) {
+  if (!limit)
+    counters &= ~counter;
+  if (counter == counter::Load)
+    for (auto &transfer : make_early_inc_range(transfers))
+      if (transfer.second >= limit)
+        transfers.erase(transfer.first);
+}
+
+void InFlight::issue(const MachineInstr &instr, const Chip &chip) {
+  // A function begins by waiting for all but the stores.
+  if (instr.getDesc().isCall())
+    transfers.clear();
+  unsigned raised = getRaisedCounters(chip, instr.getOpcode());
+  counters |= raised;
+  if (instr.isInlineAsm() && instr.mayLoadOrStore())
+    counters |= counter::Load | counter::Store | counter::LDS;
+  if (raised & counter::Load)
+    for (auto &transfer : transfers)
+      ++transfer.second;
+  if (isLoadIntoLDS(chip, instr.getOpcode()))
+    transfers[getScopes(instr)] = 0;
+}
+
+/// Takes `state` through the block, as if each request were met. Calls `lacks`
+/// for each wait that this takes.
+static void
+walk(MachineBasicBlock &block, InFlight &state, const Chip &chip,
+     const LostWaits::Requests &requests,
+     function_ref<void(MachineInstr *before, unsigned counter)> lacks) {
+  auto meet = [&](MachineInstr *before, unsigned wanted) {
+    wanted |= requests.lookup({&block, before});
+    if (wanted & transfers && !state.transfers.empty())
+      wanted |= counter::Load;
+    for (unsigned counter : counters)
+      if (wanted & state.counters & counter) {
+        lacks(before, counter);
+        state.wait(counter, 0);
+      }
+  };
+  for (MachineInstr &instr : block.instrs()) {
+    if (isWait(instr)) {
+      for (unsigned counter : counters)
+        if (std::optional<unsigned> limit = getLimit(instr, chip, counter))
+          state.wait(counter, *limit);
+      continue;
+    }
+    bool needsTransfer =
+        !state.transfers.empty() &&
+        getRaisedCounters(chip, instr.getOpcode()) & counter::LDS &&
+        state.hasTransferFor(instr);
+    meet(&instr, needsTransfer ? transfers : 0);
+    state.issue(instr, chip);
+  }
+  meet(nullptr, 0);
+}
+
+static void insertWait(MachineBasicBlock &block, MachineInstr *before,
+                       Wait wait) {
+  const MCInstrDesc &desc = getDesc(wait.opcode);
+  MachineInstrBuilder built =
+      before ? BuildMI(block, *before, before->getDebugLoc(), desc)
+             : BuildMI(&block, DebugLoc(), desc);
+  if (wait.opcode == opcode::S_WAITCNT_VSCNT)
+    built.addReg(PhysReg::null().getId(), RegState::Undef);
+  built.addImm(wait.immediate);
+}
+
+void LostWaits::restore(MachineFunction &function, const Chip &chip) {
+  if (requests.empty() && !loadsIntoLDS)
+    return;
+  std::vector<InFlight> entering(function.getNumBlockIDs());
+  if (function.getFunction().getCallingConv() != CallingConv::AMDGPU_KERNEL)
+    entering[function.front().getNumber()].counters =
+        getRaisedCounters(chip, opcode::SI_CALL);
+
+  ReversePostOrderTraversal<MachineFunction *> order(&function);
+  BitVector isStale(function.getNumBlockIDs(), true);
+  for (bool changed = true; std::exchange(changed, false);)
+    for (MachineBasicBlock *block : order) {
+      if (!isStale[block->getNumber()])
+        continue;
+      isStale.reset(block->getNumber());
+      InFlight state = entering[block->getNumber()];
+      walk(*block, state, chip, requests, [](MachineInstr *, unsigned) {});
+      for (MachineBasicBlock *next : block->successors())
+        if (entering[next->getNumber()].merge(state)) {
+          isStale.set(next->getNumber());
+          changed = true;
+        }
+    }
+  for (MachineBasicBlock *block : order)
+    walk(*block, entering[block->getNumber()], chip, requests,
+         [&](MachineInstr *before, unsigned counter) {
+           insertWait(*block, before, Wait::untilZero(chip, counter));
+         });
+}

@@ -1,0 +1,44 @@
+//===- LostWaits.h - Waits that LLVM's wait-count pass loses ----*- C++ -*-===//
+//
+// The memory legaliser asks for "soft" waits, which `si-insert-waitcnts` drops
+// if it sees nothing in flight. It decides that before it has been round a
+// loop, and it does not see a write-back. It also lets an LDS access with alias
+// information pass a load into LDS that it has not tracked.
+//
+// So the requests are noted before that pass, and checked against its result.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_LIB_BRIDGE_LOSTWAITS_H
+#define GCN_LIB_BRIDGE_LOSTWAITS_H
+
+#include "llvm/ADT/DenseMap.h"
+
+namespace llvm {
+class MachineBasicBlock;
+class MachineFunction;
+class MachineInstr;
+} // namespace llvm
+
+namespace gcn {
+
+class Chip;
+
+class LostWaits {
+public:
+  /// Before an instruction or, without one, at the end of the block.
+  using Place = std::pair<llvm::MachineBasicBlock *, llvm::MachineInstr *>;
+  /// For each place, a bit for each thing that must be complete there.
+  using Requests = llvm::DenseMap<Place, unsigned>;
+
+  void note(llvm::MachineFunction &function, const Chip &chip);
+  void restore(llvm::MachineFunction &function, const Chip &chip);
+
+private:
+  Requests requests;
+  bool loadsIntoLDS = false;
+};
+
+} // namespace gcn
+
+#endif // GCN_LIB_BRIDGE_LOSTWAITS_H

@@ -1,0 +1,111 @@
+//===- Counters.cpp - What a wave counts while it is in flight ------------===//
+
+#include "gcn/Machine/Counters.h"
+
+#include "gcn/Machine/Issue.h"
+#include "llvm/MC/MCInstrDesc.h"
+
+using namespace gcn;
+using namespace gcn::opcode;
+
+bool gcn::isLoadIntoLDS(const Chip &chip, unsigned opcode) {
+  return hasFormat(opcode, unit::VMEM) && hasFormat(opcode, Format::VALU) &&
+         chip.getGeneration() < 11;
+}
+
+unsigned gcn::getRaisedCounters(const Chip &chip, unsigned opcode) {
+  const llvm::MCInstrDesc &desc = getDesc(opcode);
+  unsigned store = chip.getGeneration() < 10 ? counter::Load : counter::Store;
+  if (opcode == BUFFER_WBL2 || opcode == GLOBAL_WB || opcode == GLOBAL_WBINV)
+    return store;
+  if (opcode == GLOBAL_INV || isLoadIntoLDS(chip, opcode))
+    return counter::Load;
+  // A function returns with its stores in flight.
+  if (desc.isCall())
+    return store;
+  if (!desc.mayLoad() && !desc.mayStore())
+    return 0;
+  if (hasFormat(opcode, unit::DS))
+    return counter::LDS;
+  // Later chips count their transfers to LDS apart, and programs wait for them.
+  if (!hasFormat(opcode, unit::VMEM) || hasFormat(opcode, Format::VALU))
+    return 0;
+  llvm::StringRef name = getOpcodeName(opcode);
+  unsigned lds = name.starts_with("FLAT_") ? unsigned(counter::LDS) : 0;
+  if (!desc.getNumDefs())
+    return name.contains("PREFETCH") ? 0 : store | lds;
+  if (chip.getGeneration() >= 12 && name.starts_with("IMAGE_"))
+    return counter::Load | counter::Sample | counter::BVH;
+  return counter::Load | lds;
+}
+
+/// The bits of a counter in the immediate of `s_waitcnt`.
+static unsigned getField(const Chip &chip, unsigned counter) {
+  unsigned generation = chip.getGeneration();
+  if (counter == counter::Load)
+    return generation >= 11 ? 0xfc00 : generation >= 9 ? 0xc00f : 0x000f;
+  if (counter == counter::LDS)
+    return generation >= 11 ? 0x03f0 : generation >= 10 ? 0x3f00 : 0x0f00;
+  return 0;
+}
+
+static unsigned extract(unsigned bits, unsigned field) {
+  unsigned value = 0;
+  for (unsigned next = 1; field; field &= field - 1, next <<= 1)
+    value |= bits & field & -field ? next : 0;
+  return value;
+}
+
+Wait Wait::untilZero(const Chip &chip, unsigned counter) {
+  if (chip.getGeneration() >= 12) {
+    constexpr unsigned opcodes[] = {S_WAIT_LOADCNT, S_WAIT_STORECNT,
+                                    S_WAIT_DSCNT, S_WAIT_SAMPLECNT,
+                                    S_WAIT_BVHCNT};
+    return {opcodes[llvm::countr_zero(counter)], 0};
+  }
+  if (counter == counter::Store)
+    return {S_WAITCNT_VSCNT, 0};
+  unsigned exports = chip.getGeneration() >= 11 ? 0x0007 : 0x0070;
+  return {S_WAITCNT,
+          exports | getField(chip, counter ^ (counter::Load | counter::LDS))};
+}
+
+std::optional<unsigned> Wait::getLimit(const Chip &chip,
+                                       unsigned counter) const {
+  auto only = [&](unsigned its, unsigned field = 0x3f) {
+    return counter == its ? std::optional(extract(immediate, field))
+                          : std::nullopt;
+  };
+  switch (opcode) {
+  case S_WAITCNT:
+  case S_WAITCNT_soft:
+    if (unsigned field = getField(chip, counter))
+      return extract(immediate, field);
+    return std::nullopt;
+  case S_WAIT_LOADCNT:
+  case S_WAIT_LOADCNT_soft:
+    return only(counter::Load);
+  case S_WAITCNT_VSCNT:
+  case S_WAITCNT_VSCNT_soft:
+  case S_WAIT_STORECNT:
+  case S_WAIT_STORECNT_soft:
+    return only(counter::Store);
+  case S_WAIT_DSCNT:
+  case S_WAIT_DSCNT_soft:
+    return only(counter::LDS);
+  case S_WAIT_SAMPLECNT:
+  case S_WAIT_SAMPLECNT_soft:
+    return only(counter::Sample);
+  case S_WAIT_BVHCNT:
+  case S_WAIT_BVHCNT_soft:
+    return only(counter::BVH);
+  case S_WAIT_LOADCNT_DSCNT:
+    return counter == counter::LDS ? only(counter)
+                                   : only(counter::Load, 0x3f00);
+  case S_WAIT_STORECNT_DSCNT:
+    return counter == counter::LDS ? only(counter)
+                                   : only(counter::Store, 0x3f00);
+  default:
+    return std::nullopt;
+  }
+}
