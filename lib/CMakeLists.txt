@@ -1,6 +1,7 @@
 # One shared library holds the whole backend, so that the tools, the plugin and
 # users' plugins all see one dialect.
-set(parts GCNMachine GCNDialect GCNPasses GCNSelect GCNBridge GCNBanking GCNDriver GCNSim GCNCAPI)
+set(parts GCNMachine GCNDialect GCNPasses GCNSelect GCNBridge GCNBanking GCNFrontendMLIR
+  GCNDriver GCNSim GCNCAPI)
 add_library(GCN SHARED)
 foreach(part IN LISTS parts)
   target_sources(GCN PRIVATE $<TARGET_OBJECTS:${part}>)

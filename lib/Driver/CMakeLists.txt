@@ -8,8 +8,8 @@ gcn_add_library(GCNDriver
   GPUTarget.cpp
   HandWritten.cpp
   Input.cpp
+  LibraryCorrections.cpp
   Link.cpp
-  Lowering.cpp
   MLIRInput.cpp
   MixedKernels.cpp
   NativeRoute.cpp
@@ -23,6 +23,6 @@ gcn_add_library(GCNDriver
   StageRunner.cpp
   UserCode.cpp
   Workspace.cpp
-  LINK GCNBanking GCNPasses GCNSelect)
+  LINK GCNBanking GCNFrontendMLIR GCNPasses GCNSelect)
 set_source_files_properties(Optimize.cpp PROPERTIES
   COMPILE_DEFINITIONS GCN_DEVICE_LIB_PATH="${GCN_DEVICE_LIB_PATH}")

@@ -2,6 +2,7 @@
 
 #include "GPUTarget.h"
 #include "gcn/Driver/Passes.h"
+#include "gcn/Frontend/MLIR.h"
 
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/ADT/StringExtras.h"
@@ -16,8 +17,10 @@ LogicalResult gcn::applySetting(CompileOptions &options, StringRef setting,
   if (!setting.contains('='))
     value = "true";
   // As in -O2, a name of one letter needs no `=`.
-  if (name.size() > 1 && name == setting && llvm::isDigit(name[1]))
-    name = setting.take_front(), value = setting.drop_front();
+  if (name.size() > 1 && name == setting && llvm::isDigit(name[1])) {
+    name = setting.take_front();
+    value = setting.drop_front();
+  }
   if (llvm::Error error = options.set(name, value))
     return emitError(loc, toString(std::move(error)));
   return success();
@@ -113,9 +116,12 @@ struct TargetModel : gpu::TargetAttrInterface::FallbackModel<TargetModel> {
     return llvm::to_vector_of<char, 0>(result.output);
   }
 
-  Attribute createObject(Attribute attr, Operation *,
+  /// The module is about to give way to its objects.
+  Attribute createObject(Attribute attr, Operation *module,
                          const SmallVector<char, 0> &object,
                          const gpu::TargetOptions &request) const {
+    if (failed(adaptLaunches(module)))
+      return nullptr;
     auto target = cast<TargetAttr>(attr);
     return makeObject(
         attr.getContext(), target.getChip(), target.getFeatures(),
@@ -133,6 +139,7 @@ void gcn::registerDialect(DialectRegistry &registry) {
   registry.insert<GCNDialect>();
   registry.addExtension(+[](MLIRContext *context, GCNDialect *) {
     context->loadDialect<ROCDL::ROCDLDialect>();
+    loadHostDialects(*context);
     attachTargetInterface(*context);
   });
 }

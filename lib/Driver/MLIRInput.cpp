@@ -2,12 +2,11 @@
 
 #include "GPUTarget.h"
 #include "Input.h"
-#include "Lowering.h"
-#include "Optimize.h"
-#include "gcn/Machine/Opcodes.h"
-
 #include "MixedKernels.h"
+#include "Optimize.h"
+#include "gcn/Frontend/MLIR.h"
 #include "gcn/Machine/Chip.h"
+
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
@@ -102,9 +101,10 @@ static LogicalResult translate(Workspace &workspace, Operation *module) {
       mlir::translateModuleToLLVMIR(module, workspace.irContext, "gcn");
   if (!ir || !report(settleTarget(*ir, workspace.target), module->getLoc()))
     return failure();
-  if (!workspace.ir)
-    return workspace.ir = std::move(ir), success();
-  return failure(Linker::linkModules(*workspace.ir, std::move(ir)));
+  if (workspace.ir)
+    return failure(Linker::linkModules(*workspace.ir, std::move(ir)));
+  workspace.ir = std::move(ir);
+  return success();
 }
 
 /// All gpu.modules go into one code object. Without any, `top` is device code.
@@ -127,10 +127,8 @@ static LogicalResult lowerDeviceCode(Workspace &workspace, mlir::ModuleOp top) {
                                      "as in --mcpu=gfx942");
   for (mlir::gpu::GPUModuleOp module : modules)
     if (failed(outlineInstructions(module, workspace.inlineInsts)) ||
-        failed(lowerToROCDL(
-            module, target.name.chip,
-            cantFail(Chip::get(target.name.chip, target.name.features))
-                .getLanes())))
+        failed(lowerToROCDL(module, cantFail(Chip::get(target.name.chip,
+                                                       target.name.features)))))
       return failure();
   if (modules.empty() &&
       failed(outlineInstructions(top, workspace.inlineInsts)))

@@ -2,6 +2,7 @@
 
 #include "Optimize.h"
 #include "gcn/Bridge/Guards.h"
+#include "LibraryCorrections.h"
 #include "gcn/Bridge/IRLinks.h"
 #include "gcn/Machine/Chip.h"
 
@@ -57,6 +58,7 @@ static LogicalResult linkFile(Workspace &workspace, StringRef path) {
   for (NamedMDNode &node : make_early_inc_range(library->named_metadata()))
     if (node.getName() == "llvm.ident" || node.getName().starts_with("opencl."))
       node.eraseFromParent();
+  correctLibrary(*library);
   return failure(Linker::linkModules(
       *workspace.ir, std::move(library), Linker::LinkOnlyNeeded,
       [](Module &module, const StringSet<> &linked) {
@@ -145,9 +147,12 @@ LogicalResult gcn::linkDeviceLibraries(Workspace &workspace,
         return failure();
     defineControlConstants(workspace, settings);
   }
-  return success(
-      report(settleTarget(*workspace.ir, workspace.target), workspace.file)
-          .has_value());
+  std::optional<TargetName> target =
+      report(settleTarget(*workspace.ir, workspace.target), workspace.file);
+  if (!target)
+    return failure();
+  checkLibraryCalls(*workspace.ir, cantFail(Chip::get(target->chip)));
+  return failure(workspace.hasErrors());
 }
 
 namespace {

@@ -2,6 +2,7 @@
 
 #include "gcn/Driver/Passes.h"
 #include "GPUTarget.h"
+#include "gcn/Frontend/MLIR.h"
 
 #include "gcn/Passes/Select.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
@@ -117,6 +118,7 @@ struct AttachTargetPass : TargetPass<AttachTargetPass> {
 template <typename Derived>
 struct BackendPass : TargetPass<Derived> {
   LogicalResult initialize(MLIRContext *context) override {
+    loadHostDialects(*context);
     Location loc = UnknownLoc::get(context);
     CompileOptions trial = base;
     if (failed(applyPassOptions(trial, loc)))
@@ -171,7 +173,7 @@ struct BackendPass : TargetPass<Derived> {
     options.emit = OutputKind::Bytecode;
 
     CompileResult result = compileInContext(module, options);
-    if (!result.succeeded)
+    if (!result.succeeded || failed(adaptLaunches(module)))
       return failure();
     auto top =
         parseSourceString<mlir::ModuleOp>(result.output, module.getContext());
@@ -202,6 +204,8 @@ struct BackendPass : TargetPass<Derived> {
           module.getContext(), result.report.chip, result.report.features,
           gpu::CompilationTarget::Binary, result.output));
     }
+    if (failed(adaptLaunches(module)))
+      return failure();
     OpBuilder builder(module);
     gpu::BinaryOp::create(builder, module.getLoc(), module.getName(),
                           module.getOffloadingHandlerAttr(), objects);

@@ -1,0 +1,31 @@
+//===- MLIR.h - From upstream dialects to llvm and rocdl --------*- C++ -*-===//
+
+#ifndef GCN_FRONTEND_MLIR_H
+#define GCN_FRONTEND_MLIR_H
+
+#include "mlir/IR/Operation.h"
+
+namespace gcn {
+
+class Chip;
+
+/// All of MLIR's dialects, with their conversions and translations to LLVM.
+const mlir::DialectRegistry &getUpstreamDialects();
+
+/// Lowers a gpu.module in place. Static memrefs become bare pointers.
+mlir::LogicalResult lowerToROCDL(mlir::Operation *module, const Chip &chip);
+
+/// Reports the first op in `module` that has no translation to LLVM IR.
+mlir::LogicalResult checkLowered(mlir::Operation *module);
+
+/// Makes the host pass what the kernels of a gpu.module take once they are
+/// compiled. The caller must then replace the module's gpu.funcs, whose
+/// signatures the launches no longer match.
+mlir::LogicalResult adaptLaunches(mlir::Operation *module);
+
+/// Loads the dialects that adaptLaunches() builds ops of.
+void loadHostDialects(mlir::MLIRContext &context);
+
+} // namespace gcn
+
+#endif // GCN_FRONTEND_MLIR_H

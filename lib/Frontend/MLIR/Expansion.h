@@ -1,0 +1,118 @@
+//===- Expansion.h - Ops that upstream's conversion must not see -*- C++
+//-*-===//
+//
+// Each step replaces ops that upstream's conversion to ROCDL lacks or gets
+// wrong with simpler ones, or reports why it cannot.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GCN_LIB_FRONTEND_MLIR_EXPANSION_H
+#define GCN_LIB_FRONTEND_MLIR_EXPANSION_H
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace gcn {
+class Chip;
+} // namespace gcn
+
+namespace gcn::frontend {
+
+mlir::LogicalResult expandReductions(mlir::Operation *module, const Chip &chip);
+mlir::LogicalResult expandLaneOps(mlir::Operation *module, const Chip &chip);
+mlir::LogicalResult expandMathOps(mlir::Operation *module);
+void expandVectorOps(mlir::Operation *module);
+mlir::LogicalResult expandNarrowAccesses(mlir::Operation *module);
+
+/// Calls `expand`, which may erase its op, on each op that `root` holds now.
+/// If `expand` can fail, the first failure is the result.
+template <typename Op, typename Expand>
+auto expandEach(mlir::Operation *root, Expand expand) {
+  llvm::SmallVector<Op> ops;
+  root->walk([&](Op op) { ops.push_back(op); });
+  if constexpr (std::is_void_v<std::invoke_result_t<Expand, Op>>)
+    llvm::for_each(ops, expand);
+  else
+    return mlir::success(
+        llvm::all_of(ops, [&](Op op) { return succeeded(expand(op)); }));
+}
+
+/// Builds the ops that take the place of one op, at its source line.
+class Expander : public mlir::ImplicitLocOpBuilder {
+public:
+  using Value = mlir::Value;
+  using Predicate = mlir::arith::CmpIPredicate;
+
+  explicit Expander(mlir::Operation *op)
+      : ImplicitLocOpBuilder(op->getLoc(), op), op(op) {}
+
+  void replaceWith(mlir::ValueRange results) {
+    op->replaceAllUsesWith(results);
+    op->erase();
+  }
+
+  /// For a vector type, every element has the value.
+  Value constant(mlir::Type type, mlir::TypedAttr value) {
+    if (auto vector = mlir::dyn_cast<mlir::VectorType>(type))
+      value = mlir::DenseElementsAttr::get(vector, mlir::Attribute(value));
+    return mlir::arith::ConstantOp::create(*this, value);
+  }
+  Value constant(mlir::Type type, int64_t value) {
+    return constant(type,
+                    getIntegerAttr(mlir::getElementTypeOrSelf(type), value));
+  }
+  Value word(int64_t value) { return constant(getI32Type(), value); }
+
+  template <typename Op>
+  Value apply(Value a, Value b) {
+    return createOrFold<Op>(a, b);
+  }
+  template <typename Op>
+  Value apply(Value a, int64_t b) {
+    return apply<Op>(a, constant(a.getType(), b));
+  }
+  Value compare(Predicate predicate, Value a, Value b) {
+    return createOrFold<mlir::arith::CmpIOp>(predicate, a, b);
+  }
+  Value compare(Predicate predicate, Value a, int64_t b) {
+    return compare(predicate, a, constant(a.getType(), b));
+  }
+  Value select(Value condition, Value a, Value b) {
+    return createOrFold<mlir::arith::SelectOp>(condition, a, b);
+  }
+
+  /// Truncates an integer, or extends it with `Extend`.
+  template <typename Extend = mlir::arith::ExtUIOp>
+  Value resize(Value value, mlir::Type type) {
+    if (value.getType() == type)
+      return value;
+    if (mlir::getElementTypeOrSelf(value).getIntOrFloatBitWidth() <
+        mlir::getElementTypeOrSelf(type).getIntOrFloatBitWidth())
+      return createOrFold<Extend>(type, value);
+    return createOrFold<mlir::arith::TruncIOp>(type, value);
+  }
+
+  /// An scf.if. Its arms give one value each, or both give none.
+  Value branch(Value condition, llvm::function_ref<Value()> then,
+               llvm::function_ref<Value()> otherwise = nullptr) {
+    auto arm = [this](llvm::function_ref<Value()> body) {
+      return [this, body](mlir::OpBuilder &, mlir::Location) {
+        Value result = body ? body() : nullptr;
+        mlir::scf::YieldOp::create(*this, result ? mlir::ValueRange(result)
+                                                 : mlir::ValueRange());
+      };
+    };
+    auto choice =
+        mlir::scf::IfOp::create(*this, condition, arm(then), arm(otherwise));
+    return choice.getNumResults() ? choice.getResult(0) : Value();
+  }
+
+protected:
+  mlir::Operation *op;
+};
+
+} // namespace gcn::frontend
+
+#endif // GCN_LIB_FRONTEND_MLIR_EXPANSION_H

@@ -1,0 +1,116 @@
+//===- HostLaunch.cpp - Launches that agree with their kernels ------------===//
+//
+// Upstream's gpu-to-llvm passes a memref as a descriptor or as a bare pointer,
+// by an option and with no look at the kernel. A launch that has no memref left
+// means the same under both settings.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Expansion.h"
+#include "gcn/Frontend/MLIR.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace gcn::frontend;
+
+void gcn::loadHostDialects(MLIRContext &context) {
+  context.loadDialect<arith::ArithDialect, LLVM::LLVMDialect,
+                      memref::MemRefDialect>();
+}
+
+static Value getAlignedPointer(Expander &b, Value memref) {
+  Value address = arith::IndexCastUIOp::create(
+      b, b.getI64Type(),
+      memref::ExtractAlignedPointerAsIndexOp::create(b, memref));
+  return LLVM::IntToPtrOp::create(b, LLVM::LLVMPointerType::get(b.getContext()),
+                                  address);
+}
+
+/// Whether a bare pointer and the type say all that the descriptor says.
+static bool isStatic(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  SmallVector<int64_t> strides;
+  int64_t offset;
+  return memref && memref.hasStaticShape() &&
+         succeeded(memref.getStridesAndOffset(strides, offset)) &&
+         ShapedType::isStatic(offset) && ShapedType::isStaticShape(strides);
+}
+
+/// Appends two pointers, the offset, the sizes and the strides. Only a free
+/// would use the first pointer, so the aligned one stands in for it.
+static LogicalResult appendDescriptor(Expander &b, Value memref,
+                                      ArrayRef<Type> parameters,
+                                      SmallVectorImpl<Value> &arguments) {
+  auto type = dyn_cast<MemRefType>(memref.getType());
+  if (!type || !type.isStrided())
+    return failure();
+  arguments.append(2, getAlignedPointer(b, memref));
+  auto fields = memref::ExtractStridedMetadataOp::create(b, memref);
+  for (Value field : fields->getResults().drop_front()) {
+    size_t index = arguments.size();
+    if (index >= parameters.size() || !parameters[index].isSignlessInteger())
+      return failure();
+    arguments.push_back(
+        arith::IndexCastOp::create(b, parameters[index], field));
+  }
+  return success();
+}
+
+/// launch_func args(%m : memref) -> launch_func args(%p : !llvm.ptr)
+///
+/// A kernel that its author has lowered may take descriptors instead, which
+/// shows in the number of its parameters.
+static LogicalResult adaptLaunch(gpu::LaunchFuncOp launch, Operation *kernel) {
+  // A variadic function stands for machine code, and tells nothing.
+  auto lowered = dyn_cast_if_present<LLVM::LLVMFuncOp>(kernel);
+  bool takesDescriptors =
+      lowered && !lowered.isVarArg() &&
+      lowered.getNumArguments() != launch.getNumKernelOperands();
+  auto disagree = [&] {
+    return launch.emitOpError()
+           << "has arguments that match the " << lowered.getNumArguments()
+           << " of its kernel neither as bare pointers nor as descriptors";
+  };
+  Expander b(launch);
+  SmallVector<Value> arguments;
+  for (Value operand : launch.getKernelOperands()) {
+    if (!isa<BaseMemRefType>(operand.getType())) {
+      arguments.push_back(operand);
+    } else if (takesDescriptors) {
+      if (failed(appendDescriptor(b, operand, lowered.getArgumentTypes(),
+                                  arguments)))
+        return disagree();
+    } else if (isStatic(operand.getType())) {
+      arguments.push_back(getAlignedPointer(b, operand));
+    } else {
+      return launch.emitOpError("has a kernel that takes a bare pointer, which "
+                                "cannot stand for ")
+             << operand.getType();
+    }
+  }
+  if (takesDescriptors && arguments.size() != lowered.getNumArguments())
+    return disagree();
+  launch.getKernelOperandsMutable().assign(arguments);
+  return success();
+}
+
+LogicalResult gcn::adaptLaunches(Operation *module) {
+  Operation *host = module->getParentOp();
+  if (!host)
+    return success();
+  SymbolTable kernels(module);
+  StringAttr name = SymbolTable::getSymbolName(module);
+  WalkResult result = host->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op != host && op->hasTrait<OpTrait::SymbolTable>())
+      return WalkResult::skip();
+    auto launch = dyn_cast<gpu::LaunchFuncOp>(op);
+    if (!launch || launch.getKernelModuleName() != name)
+      return WalkResult::advance();
+    return WalkResult(
+        adaptLaunch(launch, kernels.lookup(launch.getKernelName())));
+  });
+  return failure(result.wasInterrupted());
+}

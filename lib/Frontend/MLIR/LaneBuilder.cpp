@@ -1,0 +1,185 @@
+//===- LaneBuilder.cpp - Code that knows its wave -------------------------===//
+
+#include "LaneBuilder.h"
+#include "gcn/Machine/Chip.h"
+
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+
+using namespace mlir;
+using namespace mlir::arith;
+using gcn::frontend::LaneBuilder;
+
+LaneBuilder::LaneBuilder(Operation *op, const Chip &chip)
+    : Expander(op), lanes(chip.getLanes()), chip(chip) {}
+
+//===----------------------------------------------------------------------===//
+// Positions
+//===----------------------------------------------------------------------===//
+
+static ArrayRef<int32_t> getKnownBlockSize(Operation *op) {
+  auto function = op->getParentOfType<gpu::GPUFuncOp>();
+  if (function && function.getKnownBlockSize())
+    return *function.getKnownBlockSize();
+  return {};
+}
+
+std::optional<int64_t> LaneBuilder::getKnownThreadCount() const {
+  ArrayRef<int32_t> size = getKnownBlockSize(op);
+  if (size.empty())
+    return std::nullopt;
+  return int64_t(size[0]) * size[1] * size[2];
+}
+
+Value LaneBuilder::getThreadsAlong(unsigned axis) {
+  if (ArrayRef<int32_t> size = getKnownBlockSize(op); !size.empty())
+    return word(size[axis]);
+  return IndexCastUIOp::create(
+      *this, getI32Type(),
+      gpu::BlockDimOp::create(*this, gpu::Dimension(axis)));
+}
+
+/// Only the sum has a range. Upstream also promises that the low count is below
+/// 32, which is false in the upper half of a wave.
+Value LaneBuilder::getLane() {
+  ArrayAttr range = getArrayAttr(getDictionaryAttr(
+      getNamedAttr(LLVM::LLVMDialect::getRangeAttrName(),
+                   LLVM::ConstantRangeAttr::get(getContext(), 32, 0, lanes))));
+  Value all = word(-1);
+  Value low = ROCDL::MbcntLoOp::create(*this, getI32Type(), all, word(0),
+                                       /*arg_attrs=*/nullptr,
+                                       lanes == 32 ? range : nullptr);
+  if (lanes == 32)
+    return low;
+  return ROCDL::MbcntHiOp::create(*this, getI32Type(), all, low,
+                                  /*arg_attrs=*/nullptr, range);
+}
+
+Value LaneBuilder::getWave() {
+  Value thread = word(0);
+  for (unsigned axis : {2, 1, 0}) {
+    Value rows = apply<MulIOp>(thread, getThreadsAlong(axis));
+    thread = apply<AddIOp>(
+        rows, IndexCastUIOp::create(
+                  *this, getI32Type(),
+                  gpu::ThreadIdOp::create(*this, gpu::Dimension(axis))));
+  }
+  return apply<DivUIOp>(thread, lanes);
+}
+
+Value LaneBuilder::getWaveCount() {
+  Value threads = word(1);
+  for (unsigned axis : {0, 1, 2})
+    threads = apply<MulIOp>(threads, getThreadsAlong(axis));
+  return apply<DivUIOp>(apply<AddIOp>(threads, lanes - 1), lanes);
+}
+
+Value LaneBuilder::ballot(Value condition) {
+  return ROCDL::BallotOp::create(*this, getIntegerType(lanes), condition);
+}
+
+Value LaneBuilder::getActiveLanes() { return ballot(constant(getI1Type(), 1)); }
+
+//===----------------------------------------------------------------------===//
+// Moves between lanes
+//===----------------------------------------------------------------------===//
+
+/// The hardware moves 32 bits at a time, whatever they mean.
+Value LaneBuilder::mapWords(Value value, function_ref<Value(Value)> move) {
+  auto castTo = [&](Type type, Value from) -> Value {
+    if (from.getType() == type)
+      return from;
+    return UnrealizedConversionCastOp::create(*this, type, from).getResult(0);
+  };
+  auto reinterpret = [&](Type type, Value from) {
+    return createOrFold<LLVM::BitcastOp>(type, from);
+  };
+  // LLVM has signed integers and narrow floats as plain integers.
+  Type plain = LLVMTypeConverter(getContext()).convertType(value.getType());
+  unsigned bits = getElementTypeOrSelf(plain).getIntOrFloatBitWidth();
+  if (auto vector = dyn_cast<VectorType>(plain))
+    bits *= vector.getNumElements();
+  unsigned count = llvm::divideCeil(bits, 32);
+  Type exact = getIntegerType(bits), padded = getIntegerType(32 * count);
+  Type split = VectorType::get(count, getI32Type());
+
+  Value words = reinterpret(
+      split, resize(reinterpret(exact, castTo(plain, value)), padded));
+  Value moved = words;
+  for (unsigned index = 0; index < count; ++index) {
+    Value at = word(index);
+    moved = LLVM::InsertElementOp::create(
+        *this, moved, move(LLVM::ExtractElementOp::create(*this, words, at)),
+        at);
+  }
+  return castTo(value.getType(),
+                reinterpret(plain, resize(reinterpret(padded, moved), exact)));
+}
+
+Value LaneBuilder::readOneLane(Value value, Value source) {
+  return mapWords(value, [&](Value word) -> Value {
+    if (source)
+      return ROCDL::ReadlaneOp::create(*this, getI32Type(), word, source);
+    return ROCDL::ReadfirstlaneOp::create(*this, getI32Type(), word);
+  });
+}
+
+Value LaneBuilder::permute(Value word, Value source) {
+  return ROCDL::DsBpermuteOp::create(*this, getI32Type(),
+                                     apply<ShLIOp>(source, 2), word);
+}
+
+/// A word from the other half comes by way of the lane opposite its source, so
+/// all lanes must be active.
+Value LaneBuilder::readThroughSwap(Value value, Value source) {
+  Value isNear = compare(Predicate::ult, apply<XOrIOp>(source, getLane()), 32);
+  return mapWords(value, [&](Value word) {
+    Value swapped =
+        LLVM::CallIntrinsicOp::create(
+            *this, getI32Type(), getStringAttr("llvm.amdgcn.permlane64"), word)
+            .getResult(0);
+    Value near = permute(word, source);
+    return select(isNear, near, permute(swapped, source));
+  });
+}
+
+/// Each turn serves all lanes that have one source. The loop is uniform, so
+/// every source stays active until the end.
+Value LaneBuilder::readInLoop(Value value, Value source) {
+  source = apply<AndIOp>(source, lanes - 1);
+  SmallVector<Value> start = {value, getActiveLanes()};
+  auto serve = [&](OpBuilder &, Location, ValueRange state) {
+    Value waiting = state[1];
+    Value first = LLVM::CountTrailingZerosOp::create(
+        *this, waiting.getType(), waiting, /*is_zero_poison=*/true);
+    Value wanted = readOneLane(source, resize(first, getI32Type()));
+    Value isServed = compare(Predicate::eq, source, wanted);
+    Value result = select(isServed, readOneLane(value, wanted), state[0]);
+    waiting = apply<XOrIOp>(waiting, ballot(isServed));
+    scf::ConditionOp::create(*this, compare(Predicate::ne, waiting, 0),
+                             ValueRange{result, waiting});
+  };
+  auto repeat = [&](OpBuilder &, Location, ValueRange state) {
+    scf::YieldOp::create(*this, state);
+  };
+  return scf::WhileOp::create(*this, TypeRange(ValueRange(start)), start, serve,
+                              repeat)
+      .getResult(0);
+}
+
+Value LaneBuilder::readLanes(Value value, Value source, bool staysInHalf) {
+  // ds_bpermute_b32 came with gfx8. On gfx10 and gfx11 it spans 32 lanes, and
+  // only gfx11 can swap the halves of a wave.
+  unsigned generation = chip.getGeneration();
+  bool isOutOfReach =
+      lanes == 64 && !staysInHalf && (generation == 10 || generation == 11);
+  if (generation >= 8 && !isOutOfReach)
+    return mapWords(value, [&](Value word) { return permute(word, source); });
+  if (generation != 11)
+    return readInLoop(value, source);
+  return branch(
+      compare(Predicate::eq, getActiveLanes(), -1),
+      [&] { return readThroughSwap(value, source); },
+      [&] { return readInLoop(value, source); });
+}

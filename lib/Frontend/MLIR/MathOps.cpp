@@ -1,0 +1,117 @@
+//===- MathOps.cpp - Math ops that the device libraries lack --------------===//
+
+#include "Expansion.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using namespace mlir::arith;
+using namespace gcn::frontend;
+
+/// `element`, in the shape of `value`.
+static Type getShapedLike(Value value, Type element) {
+  auto shaped = dyn_cast<ShapedType>(value.getType());
+  return shaped ? Type(shaped.clone(element)) : element;
+}
+
+/// sincos %x -> sin %x, cos %x
+///
+/// LLVM's sincos is the hardware's, which is good only for small arguments.
+static void splitSincos(math::SincosOp op) {
+  Expander b(op);
+  b.replaceWith({math::SinOp::create(b, op.getOperand(), op.getFastmath()),
+                 math::CosOp::create(b, op.getOperand(), op.getFastmath())});
+}
+
+/// clampf %x to [%low, %high] -> maximumf(minimumf(%x, %high), %low)
+///
+/// Upstream takes the median, which turns a NaN into %low.
+static void expandClamp(math::ClampFOp op) {
+  Expander b(op);
+  Value below =
+      MinimumFOp::create(b, op.getValue(), op.getMax(), op.getFastmath());
+  b.replaceWith(
+      MaximumFOp::create(b, below, op.getMin(), op.getFastmath()).getResult());
+}
+
+/// isnormal %x -> smallest normal <= |%x| < infinity
+static void expandIsNormal(math::IsNormalOp op) {
+  Expander b(op);
+  Value size = math::AbsFOp::create(b, op.getOperand());
+  auto type = cast<FloatType>(getElementTypeOrSelf(size));
+  auto compare = [&](CmpFPredicate predicate, const APFloat &bound) -> Value {
+    return CmpFOp::create(
+        b, predicate, size,
+        b.constant(size.getType(), b.getFloatAttr(type, bound)));
+  };
+  const llvm::fltSemantics &format = type.getFloatSemantics();
+  Value isLarge =
+      compare(CmpFPredicate::OGE, APFloat::getSmallestNormalized(format));
+  b.replaceWith(b.apply<AndIOp>(
+      isLarge, compare(CmpFPredicate::OLE, APFloat::getLargest(format))));
+}
+
+/// fpowi %x, %n : i8  -> fpowi %x, extsi %n : i32
+/// fpowi %x, %n : i64 -> powf(%x, high part of %n) * powf(%x, the rest), in f64
+///
+/// Upstream passes any exponent to a library function that takes an i32.
+static LogicalResult fitExponent(math::FPowIOp op) {
+  Expander b(op);
+  Value base = op.getLhs(), power = op.getRhs();
+  Type longType = getShapedLike(power, b.getI64Type());
+  if (getElementTypeOrSelf(power).isIndex())
+    power = IndexCastOp::create(b, longType, power);
+  unsigned bits = getElementTypeOrSelf(power).getIntOrFloatBitWidth();
+  if (bits > 64)
+    return op.emitOpError("takes exponents of at most 64 bits");
+  if (bits <= 32) {
+    op.getRhsMutable().assign(
+        b.resize<ExtSIOp>(power, getShapedLike(power, b.getI32Type())));
+    return success();
+  }
+  Type wide = getShapedLike(base, b.getF64Type());
+  bool isNarrow = getElementTypeOrSelf(base).getIntOrFloatBitWidth() < 64;
+  if (isNarrow)
+    base = ExtFOp::create(b, wide, base);
+  else if (base.getType() != wide)
+    return op.emitOpError("has no lowering to AMDGPU code");
+  auto raise = [&](Value part) -> Value {
+    return math::PowFOp::create(b, base, SIToFPOp::create(b, wide, part));
+  };
+  // Without its low 11 bits, an i64 fits the 53 digits of an f64.
+  power = b.resize<ExtSIOp>(power, longType);
+  Value rest = b.apply<RemSIOp>(power, 1 << 11);
+  Value result = raise(b.apply<SubIOp>(power, rest));
+  result = b.apply<MulFOp>(result, raise(rest));
+  b.replaceWith(isNarrow ? TruncFOp::create(b, op.getType(), result) : result);
+  return success();
+}
+
+/// f(%x) : bf16 -> truncf(f(extf %x) : f32), for the functions that round
+static void widenBFloat(Operation *op) {
+  if (!isa_and_present<math::MathDialect>(op->getDialect()) ||
+      isa<math::AbsFOp, math::CopySignOp, math::FmaOp>(op) ||
+      !getElementTypeOrSelf(op->getResult(0)).isBF16())
+    return;
+  Expander b(op);
+  Type narrow = op->getResult(0).getType();
+  Type wide = getShapedLike(op->getResult(0), b.getF32Type());
+  IRMapping operands;
+  for (Value operand : op->getOperands())
+    if (operand.getType() == narrow)
+      operands.map(operand, ExtFOp::create(b, wide, operand).getResult());
+  Value result = b.clone(*op, operands)->getResult(0);
+  result.setType(wide);
+  b.replaceWith(TruncFOp::create(b, narrow, result).getResult());
+}
+
+LogicalResult gcn::frontend::expandMathOps(Operation *module) {
+  if (failed(expandEach<math::FPowIOp>(module, fitExponent)))
+    return failure();
+  expandEach<math::SincosOp>(module, splitSincos);
+  expandEach<math::ClampFOp>(module, expandClamp);
+  expandEach<math::IsNormalOp>(module, expandIsNormal);
+  expandEach<Operation *>(module, widenBFloat);
+  return success();
+}
