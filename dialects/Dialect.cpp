@@ -39,10 +39,10 @@ struct VersionInterface : BytecodeDialectInterface {
     uint64_t version;
     if (failed(reader.readVarInt(version)))
       return nullptr;
-    if (version != GCNDialect::formatVersion) {
+    if (version < 1 || version > GCNDialect::formatVersion) {
       reader.emitError() << "this is gcn format version " << version
                          << ", and this release reads version "
-                         << GCNDialect::formatVersion;
+                         << GCNDialect::formatVersion << " and earlier ones";
       return nullptr;
     }
     // The reader has no hook for an op that is not registered yet.

@@ -25,11 +25,11 @@ void gcn::ModuleOp::build(OpBuilder &builder, OperationState &state,
 
 static LogicalResult checkVersion(function_ref<InFlightDiagnostic()> emitError,
                                   uint64_t version) {
-  if (version == GCNDialect::formatVersion)
+  if (version >= 1 && version <= GCNDialect::formatVersion)
     return success();
   return emitError() << "this is gcn format version " << version
                      << ", and this release reads version "
-                     << GCNDialect::formatVersion;
+                     << GCNDialect::formatVersion << " and earlier ones";
 }
 
 ParseResult gcn::ModuleOp::parse(OpAsmParser &parser, OperationState &state) {

@@ -4,6 +4,7 @@
 #include "gcn/Dialect/Legality.h"
 #include "gcn/Dialect/Liveness.h"
 #include "gcn/Machine/Chip.h"
+#include "gcn/Machine/Immediates.h"
 
 using namespace mlir;
 using namespace gcn;
@@ -30,6 +31,14 @@ static LogicalResult checkInstruction(InstOp inst, const Chip &chip,
     return success();
   if (checkOpcodes && !chip.hasOpcode(opcode))
     return inst.emitOpError() << "does not exist on " << chip.getName();
+  // Our own code and LLVM's are checked once, before the emitter.
+  if (checkOpcodes)
+    for (auto [index, operand] : llvm::enumerate(inst.getMachineOperands()))
+      if (operand.isImmediate())
+        if (std::string problem =
+                checkImmediate(chip, opcode, index, operand.getImmediate());
+            !problem.empty())
+          return inst.emitOpError() << problem;
   if (std::string problem = Candidate(inst, chip).findProblem();
       !problem.empty())
     return inst.emitOpError() << problem;

@@ -1,7 +1,8 @@
 //===- GCN.h - The C API of the compiler and the simulator --------*- C -*-===//
 //
 // Later releases only add to this file. Any thread may call any function, and
-// bad input is a failed result, never the end of the process.
+// bad input is a failed result. The process ends only if a crash has left the
+// heap locked.
 //
 //===----------------------------------------------------------------------===//
 
@@ -86,6 +87,12 @@ typedef struct GcnOption {
 GcnResult *gcnCompile(const char *name, const void *input, size_t size,
                       const GcnOption *options, size_t numOptions);
 
+/// The same, but it fails before its next pass once another thread or a signal
+/// handler has made `*cancelled` other than 0. `cancelled` may be null.
+GcnResult *gcnCompileCancellable(const char *name, const void *input,
+                                 size_t size, const GcnOption *options,
+                                 size_t numOptions, const int *cancelled);
+
 //===----------------------------------------------------------------------===//
 // Simulating
 //===----------------------------------------------------------------------===//
@@ -126,6 +133,12 @@ typedef struct GcnRunStats {
 /// never null.
 GcnResult *gcnSimulate(const void *object, size_t size, const GcnLaunch *launch,
                        GcnRunStats *stats);
+
+/// The same, with `cancelled` as for a compile. The buffers keep what the
+/// kernel has written so far.
+GcnResult *gcnSimulateCancellable(const void *object, size_t size,
+                                  const GcnLaunch *launch, GcnRunStats *stats,
+                                  const int *cancelled);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,6 @@
 gcn_add_library(GCNBridge
   Corrections.cpp
+  DataLayout.cpp
   Diagnostics.cpp
   Errata.cpp
   Export.cpp

@@ -185,10 +185,9 @@ std::unique_ptr<Module> gcn::loadLLVMModule(ModuleOp module,
                                      << " of llvm_ir: " << error.getMessage();
     return nullptr;
   }
-  ChipAttr chip = module.getChip();
-  if (!report(
-          settleTarget(*ir, {chip.getName().str(), chip.getFeatures().str()}),
-          module.getLoc()) ||
+  // A function's own features are final: its code was made for them.
+  if (!report(settleTarget(*ir, {module.getChip().getName().str(), ""}),
+              module.getLoc()) ||
       mlir::failed(verifyIR(*ir, module.getLoc())))
     return nullptr;
 

@@ -1,6 +1,7 @@
 //===- Target.cpp - LLVM's target machine ---------------------------------===//
 
 #include "gcn/Bridge/Target.h"
+#include "gcn/Bridge/DataLayout.h"
 #include "gcn/Machine/Chip.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -38,8 +39,12 @@ Expected<TargetName> TargetName::parse(StringRef chip, StringRef features) {
   return target;
 }
 
-std::optional<std::string> gcn::getDataLayout(StringRef, StringRef) {
+static std::string getTargetLayout() {
   return Triple(hsaTriple).computeDataLayout();
+}
+
+std::optional<std::string> gcn::getDataLayout(StringRef, StringRef own) {
+  return own.empty() ? getTargetLayout() : own.str();
 }
 
 static Error settleTriple(Module &module) {
@@ -50,8 +55,7 @@ static Error settleTriple(Module &module) {
     return createStringError("this IR is for " + triple.str() + ", not for " +
                              hsaTriple);
   module.setTargetTriple(Triple(hsaTriple));
-  module.setDataLayout(*getDataLayout("", ""));
-  return Error::success();
+  return changeDataLayout(module, DataLayout(getTargetLayout()));
 }
 
 Expected<TargetName> gcn::settleTarget(Module &module, TargetName asked) {

@@ -10,13 +10,25 @@ static GcnResult *refuse(const Twine &cause) {
   return new GcnResult(GcnStatusError, cause);
 }
 
+static bool isSet(const int *flag) {
+  return __atomic_load_n(flag, __ATOMIC_RELAXED);
+}
+
 const char *gcnGetVersion() { return GCN_VERSION; }
 
 GcnResult *gcnCompile(const char *name, const void *input, size_t size,
                       const GcnOption *options, size_t numOptions) {
+  return gcnCompileCancellable(name, input, size, options, numOptions, nullptr);
+}
+
+GcnResult *gcnCompileCancellable(const char *name, const void *input,
+                                 size_t size, const GcnOption *options,
+                                 size_t numOptions, const int *cancelled) {
   if ((size && !input) || (numOptions && !options))
     return refuse("an array that is not empty is null");
   CompileOptions settings;
+  if (cancelled)
+    settings.isCancelled = [cancelled] { return isSet(cancelled); };
   for (const GcnOption &option : ArrayRef(options, numOptions)) {
     if (!option.name || !option.value)
       return refuse("the name or the value of an option is null");
@@ -56,6 +68,12 @@ static GcnResult *reportFault(const sim::Fault &fault) {
 
 GcnResult *gcnSimulate(const void *object, size_t size, const GcnLaunch *launch,
                        GcnRunStats *stats) {
+  return gcnSimulateCancellable(object, size, launch, stats, nullptr);
+}
+
+GcnResult *gcnSimulateCancellable(const void *object, size_t size,
+                                  const GcnLaunch *launch, GcnRunStats *stats,
+                                  const int *cancelled) {
   if (!object || !launch || !launch->kernel ||
       (launch->numArguments && !launch->arguments))
     return refuse(
@@ -75,6 +93,10 @@ GcnResult *gcnSimulate(const void *object, size_t size, const GcnLaunch *launch,
   }
   sim::Options options;
   options.modelCycles = stats;
+  if (cancelled)
+    options.onProgress = [cancelled](const sim::Progress &) {
+      return !isSet(cancelled);
+    };
   if (launch->maxSteps)
     options.maxSteps = launch->maxSteps;
   Expected<sim::Outcome> outcome =

@@ -6,6 +6,7 @@
 #include "gcn/Bridge/Translate.h"
 #include "gcn/Dialect/Inst.h"
 #include "gcn/Machine/Chip.h"
+#include "gcn/Machine/Immediates.h"
 
 #include "mlir/IR/Verifier.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -283,7 +284,9 @@ LogicalResult Backend::allocate(FuncOp func, FunctionReport &report) {
     return success();
 
   AllocationLog log;
-  if (succeeded(allocateRegisters(func, options.allocation, log))) {
+  AllocationOptions allocation = options.allocation;
+  allocation.verifies |= options.verify;
+  if (succeeded(allocateRegisters(func, allocation, log))) {
     report.regalloc = "native";
     report.spills = describeSpills(log.spills);
     return options.verify ? verify(func) : success();
@@ -379,7 +382,28 @@ PipelineHooks::Next Backend::visit(MachineFunction &function, Stage stage) {
 // Resources
 //===----------------------------------------------------------------------===//
 
+/// By now each pseudo-instruction is expanded, and each frame offset is known.
+static void checkImmediates(const MachineFunction &function,
+                            mlir::Location loc) {
+  const TargetSubtargetInfo &subtarget = function.getSubtarget();
+  const Chip &chip =
+      cantFail(Chip::get(subtarget.getCPU(), subtarget.getFeatureString()));
+  for (const MachineBasicBlock &block : function)
+    for (const MachineInstr &instr : block.instrs())
+      for (auto [index, operand] : enumerate(instr.explicit_operands()))
+        if (operand.isImm())
+          if (std::string problem = checkImmediate(chip, instr.getOpcode(),
+                                                   index, operand.getImm());
+              !problem.empty()) {
+            emitError(loc) << "'" << getOperationName(instr.getOpcode()) << "' "
+                           << problem;
+            return;
+          }
+}
+
 void Backend::visitFinished(MachineFunction &function) {
+  if (!options.isUnchecked)
+    checkImmediates(function, workspace.current);
   if (options.verify && !options.isUnchecked)
     (void)verifyMachineCode(function, workspace.current, "before the emitter");
   HiddenInfo hidden = HiddenInfo::of(function);

@@ -4,6 +4,7 @@ set(GCN_DEVICE_LIB_PATH "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode"
 
 gcn_add_library(GCNDriver
   Backend.cpp
+  CodeObjectVersion.cpp
   Compiler.cpp
   GPUTarget.cpp
   HandWritten.cpp
@@ -17,6 +18,7 @@ gcn_add_library(GCNDriver
   Options.cpp
   Parallel.cpp
   Passes.cpp
+  Recovery.cpp
   Report.cpp
   ReportCode.cpp
   ReportHTML.cpp

@@ -1,6 +1,7 @@
 //===- GPUTarget.cpp - From a gpu.module to a gpu.object ------------------===//
 
 #include "GPUTarget.h"
+#include "CodeObjectVersion.h"
 #include "gcn/Driver/Passes.h"
 #include "gcn/Frontend/MLIR.h"
 
@@ -54,9 +55,11 @@ CompileResult gcn::compileInContext(Operation *module,
 
 static ROCDL::ROCDLTargetAttr getROCDLTarget(MLIRContext *context,
                                              StringRef chip, StringRef features,
+                                             unsigned version,
                                              ArrayAttr libraries = nullptr) {
   return ROCDL::ROCDLTargetAttr::get(context, /*optLevel=*/2,
-                                     "amdgcn-amd-amdhsa", chip, features, "600",
+                                     "amdgcn-amd-amdhsa", chip, features,
+                                     llvm::utostr(100 * version),
                                      /*targetFlags=*/nullptr, libraries);
 }
 
@@ -67,8 +70,9 @@ gpu::ObjectAttr gcn::makeObject(MLIRContext *context, StringRef chip,
   if (!section.empty())
     properties.append(gpu::elfSectionName, StringAttr::get(context, section));
   return gpu::ObjectAttr::get(
-      context, getROCDLTarget(context, chip, features), format,
-      StringAttr::get(context, bytes),
+      context,
+      getROCDLTarget(context, chip, features, readCodeObjectVersion(bytes)),
+      format, StringAttr::get(context, bytes),
       properties.empty() ? nullptr : properties.getDictionary(context),
       /*kernels=*/nullptr);
 }
@@ -109,6 +113,7 @@ struct TargetModel : gpu::TargetAttrInterface::FallbackModel<TargetModel> {
     OwningOpRef<gpu::GPUModuleOp> copy = cast<gpu::GPUModuleOp>(module).clone();
     copy->setTargetsAttr(builder.getArrayAttr(
         getROCDLTarget(builder.getContext(), options.chip, /*features=*/"",
+                       defaultCodeObjectVersion,
                        builder.getArrayAttr(request.getLibrariesToLink()))));
     CompileResult result = compileInContext(*copy, options);
     if (!result.succeeded)

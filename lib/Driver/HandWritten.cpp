@@ -1,10 +1,12 @@
 //===- HandWritten.cpp - From gcn.kernel to gcn.func ----------------------===//
 
+#include "CodeObjectVersion.h"
 #include "Input.h"
 #include "gcn/Bridge/KernelInputs.h"
 #include "gcn/Bridge/Translate.h"
 #include "gcn/Dialect/InstBuilder.h"
 #include "gcn/Machine/Chip.h"
+#include "gcn/Machine/Immediates.h"
 
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/MapVector.h"
@@ -120,6 +122,19 @@ static LogicalResult checkPseudos(FuncOp func) {
   return success();
 }
 
+static LogicalResult checkImmediates(FuncOp func) {
+  const Chip &chip = func.getTarget();
+  for (InstOp inst : func.getOps<InstOp>())
+    for (auto [index, operand] : enumerate(inst.getMachineOperands()))
+      if (operand.isImmediate())
+        if (std::string problem =
+                checkImmediate(chip, inst.getOpcode(), index,
+                               operand.getImmediate(), Author::Hand);
+            !problem.empty())
+          return inst.emitOpError() << problem;
+  return success();
+}
+
 /// LLVM takes an access that nothing describes for an atomic one, and puts
 /// fences around it. That stays so for all but plain loads and stores.
 void gcn::describeAccess(InstOp inst) {
@@ -176,7 +191,9 @@ LogicalResult gcn::lowerKernels(Workspace &workspace,
   if (!target || !report(settleTarget(ir, *target), workspace.file))
     return failure();
   workspace.target = *target;
-  ir.addModuleFlag(Module::Error, "amdhsa_code_object_version", 600);
+  if (failed(settleCodeObjectVersion(workspace, ir,
+                                     100 * defaultCodeObjectVersion)))
+    return failure();
   ir.addModuleFlag(Module::Warning, "Debug Info Version",
                    DEBUG_METADATA_VERSION);
   mlir::OpBuilder builder(&workspace.context);
@@ -200,7 +217,8 @@ LogicalResult gcn::lowerKernels(Workspace &workspace,
     moveBody(kernel, func, inputs);
     for (mlir::NamedAttribute demand : kernel->getDiscardableAttrs())
       func->setDiscardableAttr(demand.getName(), demand.getValue());
-    if (failed(mlir::verify(func)) || failed(checkPseudos(func)))
+    if (failed(mlir::verify(func)) || failed(checkPseudos(func)) ||
+        (!workspace.options.isUnchecked && failed(checkImmediates(func))))
       return failure();
     for_each(func.getOps<InstOp>(), describeAccess);
     trackLines(func, function, links);

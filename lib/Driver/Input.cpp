@@ -1,6 +1,7 @@
 //===- Input.cpp - From bytes to a module ---------------------------------===//
 
 #include "Input.h"
+#include "CodeObjectVersion.h"
 #include "Optimize.h"
 #include "gcn/Bridge/IRLinks.h"
 #include "gcn/Bridge/MIRFile.h"
@@ -94,6 +95,8 @@ static LogicalResult acceptIR(Workspace &workspace) {
   if (!target)
     return failure();
   workspace.target = *target;
+  if (failed(settleCodeObjectVersion(workspace, *workspace.ir)))
+    return failure();
   if (!needsDeviceLibraries(workspace))
     return success();
   return failure(failed(linkDeviceLibraries(workspace, {})) ||
@@ -153,7 +156,8 @@ static LogicalResult acceptCode(Workspace &workspace) {
   }
   workspace.target = {chip.getName().str(), chip.getFeatures().str()};
   workspace.ir = loadLLVMModule(code, workspace.irContext);
-  return success(workspace.ir != nullptr);
+  return success(workspace.ir &&
+                 succeeded(settleCodeObjectVersion(workspace, *workspace.ir)));
 }
 
 static LogicalResult readText(Workspace &workspace, MemoryBufferRef input) {

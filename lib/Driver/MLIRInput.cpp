@@ -1,5 +1,6 @@
 //===- MLIRInput.cpp - From upstream dialects to LLVM IR ------------------===//
 
+#include "CodeObjectVersion.h"
 #include "GPUTarget.h"
 #include "Input.h"
 #include "MixedKernels.h"
@@ -157,9 +158,8 @@ static LogicalResult lowerDeviceCode(Workspace &workspace, mlir::ModuleOp top) {
   if (!settled || failed(verifyIR(ir, workspace.file)))
     return failure();
   workspace.target = *settled;
-  if (!ir.getModuleFlag("amdhsa_code_object_version"))
-    ir.addModuleFlag(Module::Error, "amdhsa_code_object_version",
-                     target.codeObjectVersion);
+  if (failed(settleCodeObjectVersion(workspace, ir, target.codeObjectVersion)))
+    return failure();
   return failure(failed(linkDeviceLibraries(workspace, target.libraries)) ||
                  failed(optimize(workspace)));
 }

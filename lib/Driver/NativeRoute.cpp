@@ -77,6 +77,7 @@ LogicalResult Backend::allocateSelected(Progress &progress) {
 
 LogicalResult Backend::selectKernel(Banker &banker, Function &kernel) {
   workspace.current = getFunctionLocation(kernel, workspace.file);
+  workspace.stopIfCancelled();
   auto describesVariable = [](const Instruction &instruction) {
     return instruction.hasDbgRecords();
   };

@@ -3,8 +3,10 @@
 #include "Optimize.h"
 #include "gcn/Bridge/Guards.h"
 #include "LibraryCorrections.h"
+#include "gcn/Bridge/DataLayout.h"
 #include "gcn/Bridge/IRLinks.h"
 #include "gcn/Machine/Chip.h"
+#include "gcn/Support/FileReads.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Constants.h"
@@ -42,6 +44,7 @@ bool gcn::needsDeviceLibraries(const Workspace &workspace) {
 }
 
 static LogicalResult linkFile(Workspace &workspace, StringRef path) {
+  noteFileRead(path);
   SMDiagnostic error;
   std::unique_ptr<Module> library =
       getLazyIRFileModule(path, error, workspace.irContext);
@@ -53,7 +56,9 @@ static LogicalResult linkFile(Workspace &workspace, StringRef path) {
     return emitError(workspace.file, "the library ")
            << path.str() << " is for " << library->getTargetTriple().str();
   library->setTargetTriple(workspace.ir->getTargetTriple());
-  library->setDataLayout(workspace.ir->getDataLayout());
+  if (Error error = changeDataLayout(*library, workspace.ir->getDataLayout()))
+    return emitError(workspace.file, "in the library ")
+           << path.str() << ": " << toString(std::move(error));
   // These would make the code object claim to be OpenCL.
   for (NamedMDNode &node : make_early_inc_range(library->named_metadata()))
     if (node.getName() == "llvm.ident" || node.getName().starts_with("opencl."))

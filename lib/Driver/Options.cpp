@@ -71,6 +71,9 @@ Error CompileOptions::set(StringRef name, StringRef value) {
     return features = value, Error::success();
   if (name == "device-lib-path")
     return deviceLibPath = value, Error::success();
+  if (name == "code-object-version")
+    return setting.choose<unsigned>(codeObjectVersion,
+                                    {{"4", 4}, {"5", 5}, {"6", 6}});
   if (name == "O")
     return setting.readNumber(optLevel, 3);
   if (name == "j")
@@ -139,6 +142,10 @@ std::optional<Stage> CompileOptions::getOutputStage() const {
 Error CompileOptions::check() const {
   if (optLevel > 3)
     return Setting{"O", utostr(optLevel)}.refuse("a number from 0 to 3");
+  if (codeObjectVersion)
+    if (Error error = CompileOptions().set("code-object-version",
+                                           utostr(codeObjectVersion)))
+      return error;
   for (const std::string &rewrite : disabled)
     if (Error error = CompileOptions().set("disable", rewrite))
       return error;

@@ -2,6 +2,7 @@
 
 #include "UserCode.h"
 #include "gcn/Driver/Passes.h"
+#include "gcn/Support/FileReads.h"
 
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -72,6 +73,7 @@ Error gcn::addPipeline(CompileOptions &options, StringRef value) {
 
 Error gcn::loadPassPlugin(StringRef path) {
   std::lock_guard lock(registryMutex);
+  noteFileRead(path);
   Expected<mlir::PassPlugin> plugin = mlir::PassPlugin::load(path.str());
   if (!plugin)
     return plugin.takeError();

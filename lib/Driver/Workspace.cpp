@@ -1,16 +1,13 @@
 //===- Workspace.cpp - What one thread of a compile owns ------------------===//
 
 #include "Workspace.h"
+#include "Recovery.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/Support/BuryPointer.h"
-#include "llvm/Support/CrashRecoveryContext.h"
-#include "llvm/Support/thread.h"
 #include "llvm/Target/TargetMachine.h"
-
-#include <csignal>
-#include <mutex>
 
 using namespace llvm;
 using namespace gcn;
@@ -117,74 +114,51 @@ void Workspace::record(mlir::Diagnostic &diagnostic) {
 }
 
 //===----------------------------------------------------------------------===//
-// Fatal errors
+// Ending early
 //===----------------------------------------------------------------------===//
 
-/// Where this thread wants the reason for a fatal error.
-static thread_local std::optional<std::string> *fatalReason = nullptr;
-
-static void handleFatalError(void *, const char *reason, bool) {
-  CrashRecoveryContext *recovery = CrashRecoveryContext::GetCurrent();
-  if (!fatalReason || !recovery) {
-    errs() << "LLVM ERROR: " << reason << '\n';
-    return;
-  }
-  *fatalReason = reason;
-  recovery->HandleExit(1);
+void Workspace::stopIfCancelled() const {
+  if (options.isCancelled && options.isCancelled())
+    abandonJob("the compile was cancelled");
 }
 
 namespace {
-/// LLVM's handlers are for the whole process, so they are in place only while
-/// some compile runs.
-class HandlerScope {
+/// LLVM asks it before each pass that it could leave out.
+class CancellationGate : public OptPassGate {
 public:
-  HandlerScope() {
-    std::lock_guard lock(mutex);
-    if (users++)
-      return;
-    install_fatal_error_handler(handleFatalError);
-    CrashRecoveryContext::Enable();
-    // After a stack overflow, the handler needs a stack of its own.
-    struct sigaction action;
-    sigaction(SIGSEGV, nullptr, &action);
-    action.sa_flags |= SA_ONSTACK;
-    sigaction(SIGSEGV, &action, nullptr);
-  }
-  ~HandlerScope() {
-    std::lock_guard lock(mutex);
-    if (--users)
-      return;
-    CrashRecoveryContext::Disable();
-    remove_fatal_error_handler();
+  explicit CancellationGate(const Workspace &workspace)
+      : workspace(workspace) {}
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(StringRef, StringRef) const override {
+    workspace.stopIfCancelled();
+    return true;
   }
 
 private:
-  static inline std::mutex mutex;
-  static inline unsigned users = 0;
+  const Workspace &workspace;
 };
 } // namespace
+
+static void watchForCancellation(Workspace &workspace) {
+  workspace.irContext.setOptPassGate(
+      workspace.make<CancellationGate>(workspace));
+  workspace.context.registerActionHandler(
+      [&workspace](function_ref<void()> run, const mlir::tracing::Action &) {
+        workspace.stopIfCancelled();
+        run();
+      });
+}
 
 LogicalResult Workspace::run(std::shared_ptr<Workspace> &workspace,
                              StringRef inputName, const CompileOptions &options,
                              function_ref<LogicalResult(Workspace &)> job) {
-  constexpr unsigned stackBytes = 256 << 20;
-  HandlerScope handlers;
   LogicalResult result = failure();
-  std::vector<char> handlerStack(64 << 10);
-  thread(std::optional(stackBytes), [&] {
-    stack_t stack = {};
-    stack.ss_sp = handlerStack.data();
-    stack.ss_size = handlerStack.size();
-    sigaltstack(&stack, nullptr);
-    workspace = std::make_shared<Workspace>(inputName, options);
-    std::optional<std::string> reason;
-    fatalReason = &reason;
-    if (CrashRecoveryContext().RunSafely([&] { result = job(*workspace); }))
-      return;
+  workspace = std::make_shared<Workspace>(inputName, options);
+  if (options.isCancelled)
+    watchForCancellation(*workspace);
+  auto recover = [&](std::optional<StringRef> reason) {
     if (reason) {
-      // The lines after the first are the operands of what was not selected.
-      emitError(workspace->current, "LLVM gives up: ")
-          << StringRef(*reason).trim().split('\n').first.str();
+      emitError(workspace->current, *reason);
       return;
     }
     emitError(
@@ -195,6 +169,7 @@ LogicalResult Workspace::run(std::shared_ptr<Workspace> &workspace,
               "deeply");
     // Its state may be too broken to take apart.
     BuryPointer(new std::shared_ptr(workspace));
-  }).join();
+  };
+  runRecoverably([&] { result = job(*workspace); }, recover);
   return failure(failed(result) || workspace->hasErrors());
 }

@@ -37,6 +37,8 @@ public:
   /// Drops the objects of make(), which may point into the modules.
   void releaseObjects();
   bool hasErrors() const { return sawError; }
+  /// Ends the job as a fatal error does, if the caller has cancelled it.
+  void stopIfCancelled() const;
   /// The target machine for `target` and the options.
   llvm::TargetMachine &getMachine();
 

@@ -17,6 +17,7 @@ gcn_add_library(GCNMachine
   Encodability.cpp
   Errata.cpp
   Forms.cpp
+  Immediates.cpp
   Instructions.cpp
   Issue.cpp
   Occupancy.cpp

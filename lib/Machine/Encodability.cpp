@@ -1,4 +1,4 @@
-//===- Encodability.cpp - Ask the disassembler about an opcode ------------===//
+//===- Encodability.cpp - Ask the encoder about an opcode -----------------===//
 
 #include "Encodability.h"
 #include "gcn/Machine/Chip.h"
@@ -45,27 +45,71 @@ static StringRef getStem(unsigned opcode) {
       .rtrim('_');
 }
 
+namespace {
+/// A chip's encoder. It lives as long as the process, as the chip does.
+struct Encoder {
+  explicit Encoder(const Chip &chip)
+      : subtarget(chip.getSubtargetInfo()),
+        asmInfo(getLLVMTarget().createMCAsmInfo(
+            getRegisterInfo(), Triple(hsaTriple), MCTargetOptions())),
+        context(Triple(hsaTriple), asmInfo.get(), &getRegisterInfo(),
+                &subtarget),
+        emitter(getLLVMTarget().createMCCodeEmitter(getInstrInfo(), context)) {}
+
+  static const Encoder &get(const Chip &chip) {
+    static std::mutex mutex;
+    static auto &all = *new DenseMap<const Chip *, std::unique_ptr<Encoder>>;
+    std::lock_guard lock(mutex);
+    std::unique_ptr<Encoder> &encoder = all[&chip];
+    if (!encoder)
+      encoder = std::make_unique<Encoder>(chip);
+    return *encoder;
+  }
+
+  SmallVector<char> encode(const MCInst &inst) const {
+    SmallVector<char> bytes;
+    SmallVector<MCFixup> fixups;
+    emitter->encodeInstruction(inst, bytes, fixups, subtarget);
+    return bytes;
+  }
+
+  const MCSubtargetInfo &subtarget;
+  std::unique_ptr<const MCAsmInfo> asmInfo;
+  MCContext context;
+  std::unique_ptr<MCCodeEmitter> emitter;
+};
+} // namespace
+
+bool gcn::encodesDifferently(const Chip &chip, unsigned encoded, unsigned index,
+                             int64_t first, int64_t second) {
+  std::optional<MCInst> sample = makeSample(chip, encoded);
+  // Such an opcode takes a register that the chip lacks, which others report.
+  if (!sample)
+    return true;
+  const Encoder &encoder = Encoder::get(chip);
+  auto encodeWith = [&](int64_t value) {
+    sample->getOperand(index) = MCOperand::createImm(value);
+    return encoder.encode(*sample);
+  };
+  return encodeWith(first) != encodeWith(second);
+}
+
 bool gcn::decodesSample(const Chip &chip, unsigned encoded) {
-  static const MCAsmInfo *asmInfo = [] {
-    LLVMInitializeAMDGPUDisassembler();
-    return getLLVMTarget().createMCAsmInfo(getRegisterInfo(), Triple(hsaTriple),
-                                           MCTargetOptions());
-  }();
+  static std::once_flag initialized;
+  std::call_once(initialized, LLVMInitializeAMDGPUDisassembler);
   // The disassembler ends the process on the two oldest generations.
   if (chip.getGeneration() < 8)
     return false;
   std::optional<MCInst> sample = makeSample(chip, encoded);
   if (!sample)
     return false;
+  const Encoder &encoder = Encoder::get(chip);
+  SmallVector<char> bytes = encoder.encode(*sample);
 
+  // The disassembler adds symbols to its context.
   const MCSubtargetInfo &subtarget = chip.getSubtargetInfo();
-  MCContext context(Triple(hsaTriple), asmInfo, &getRegisterInfo(), &subtarget);
-  std::unique_ptr<MCCodeEmitter> emitter(
-      getLLVMTarget().createMCCodeEmitter(getInstrInfo(), context));
-  SmallVector<char> bytes;
-  SmallVector<MCFixup> fixups;
-  emitter->encodeInstruction(*sample, bytes, fixups, subtarget);
-
+  MCContext context(Triple(hsaTriple), encoder.asmInfo.get(),
+                    &getRegisterInfo(), &subtarget);
   std::unique_ptr<MCDisassembler> disassembler(
       getLLVMTarget().createMCDisassembler(subtarget, context));
   MCInst decoded;

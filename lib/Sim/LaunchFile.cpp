@@ -3,6 +3,7 @@
 #include "gcn/Sim/LaunchFile.h"
 
 #include "Numbers.h"
+#include "gcn/Support/FileReads.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -104,6 +105,7 @@ Expected<Array> LaunchFileReader::readArray(const json::Object &entry,
   // A device or a pipe might never end.
   if (sys::fs::exists(path) && !sys::fs::is_regular_file(path))
     return createFileError(path, createStringError("this is not a file"));
+  noteFileRead(path);
   auto contents = MemoryBuffer::getFile(path);
   if (!contents)
     return createFileError(path, contents.getError());
@@ -231,6 +233,7 @@ Error LaunchFileReader::read(StringRef text) {
 }
 
 Expected<LaunchFile> LaunchFile::read(StringRef path) {
+  noteFileRead(path);
   auto text = MemoryBuffer::getFile(path);
   if (!text)
     return createFileError(path, text.getError());

@@ -1,6 +1,7 @@
 //===- Read.cpp - From a file of patterns to PDL --------------------------===//
 
 #include "gcn/Passes/Patterns.h"
+#include "gcn/Support/FileReads.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -57,6 +58,19 @@ static Error writeText(const Twine &path, StringRef text) {
   return problem ? createFileError(path, problem) : Error::success();
 }
 
+/// `rule` is make's `TARGET: FILE...`, with spaces in names left unescaped.
+static void noteIncludes(StringRef rule, StringRef ownFolder) {
+  std::string path;
+  for (StringRef word : split(rule.split(": ").second.trim(), ' ')) {
+    path += (path.empty() ? "" : " ") + word.str();
+    if (!sys::fs::is_regular_file(path))
+      continue;
+    if (!StringRef(path).starts_with(ownFolder))
+      noteFileRead(path);
+    path.clear();
+  }
+}
+
 /// mlir-pdll cannot read a byte-order mark, so it gets the text of `path` on
 /// standard input, and the name is put back into what it prints.
 static Expected<std::string> translatePDLL(StringRef path, StringRef text) {
@@ -71,7 +85,7 @@ static Expected<std::string> translatePDLL(StringRef path, StringRef text) {
                              problem.message());
   scope_exit remover([&] { (void)sys::fs::remove_directories(folder); });
   std::string input = (folder + "/in").str(), output = (folder + "/out").str(),
-              log = (folder + "/log").str();
+              log = (folder + "/log").str(), rule = (folder + "/rule").str();
   (void)sys::fs::create_directory(folder + "/gcn");
   if (Error error = writeText(folder + "/gcn/Patterns.pdll", declarations))
     return error;
@@ -80,11 +94,12 @@ static Expected<std::string> translatePDLL(StringRef path, StringRef text) {
 
   std::string problem;
   StringRef beside = sys::path::parent_path(path);
-  int status = sys::ExecuteAndWait(
-      *tool,
-      {*tool, "-x=mlir", "-I", folder, "-I", beside.empty() ? "." : beside},
-      std::nullopt, {input, output, log}, /*SecondsToWait=*/0,
-      /*MemoryLimit=*/0, &problem);
+  int status =
+      sys::ExecuteAndWait(*tool,
+                          {*tool, "-x=mlir", "-o", output, "-d", rule, "-I",
+                           folder, "-I", beside.empty() ? "." : beside},
+                          std::nullopt, {input, log, log}, /*SecondsToWait=*/0,
+                          /*MemoryLimit=*/0, &problem);
   Expected<std::string> printed = readText(status ? log : output);
   if (!printed)
     return printed;
@@ -92,6 +107,10 @@ static Expected<std::string> translatePDLL(StringRef path, StringRef text) {
     return createStringError(
         "mlir-pdll refuses '" + path + "':\n" +
         StringRef(join(split(*printed, "<stdin>"), path) + problem).trim());
+  Expected<std::string> includes = readText(rule);
+  if (!includes)
+    return includes;
+  noteIncludes(*includes, folder);
   std::string escaped;
   raw_string_ostream out(escaped);
   printEscapedString(path, out);
@@ -99,6 +118,7 @@ static Expected<std::string> translatePDLL(StringRef path, StringRef text) {
 }
 
 Expected<PatternFile> PatternFile::read(StringRef path) {
+  noteFileRead(path);
   Expected<std::string> text = readText(path);
   if (text && sys::path::extension(path).equals_insensitive(".pdll"))
     text = translatePDLL(path, *text);

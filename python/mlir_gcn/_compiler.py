@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypedDict, cast
 
-from . import _library
+from . import _calls, _library
 from ._errors import CompileError, Diagnostic
 
 Setting = str | int | bool | os.PathLike[str]
@@ -144,7 +144,8 @@ def compile(
     settings = [_library.GcnOption(*map(_library.encode, pair)) for pair in list_settings(options)]
     array = (_library.GcnOption * len(settings))(*settings)
     label = _library.encode(name) if name else None
-    result = _library.Result(_library.load().gcnCompile(label, data, len(data), array, len(array)))
+    function = _library.load().gcnCompileCancellable
+    result = _calls.call(function, label, data, len(data), array, len(array))
     if result.status != _library.SUCCESS:
         raise result.make_error(CompileError)
     return Compiled(result)

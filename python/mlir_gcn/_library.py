@@ -53,8 +53,14 @@ class GcnRunStats(ctypes.Structure):
 # The result type, then the parameters.
 SIGNATURES: Final = {
     "gcnGetVersion": (c_char_p,),
-    "gcnCompile": (c_void_p, c_char_p, c_char_p, c_size_t, POINTER(GcnOption), c_size_t),
-    "gcnSimulate": (c_void_p, c_char_p, c_size_t, POINTER(GcnLaunch), POINTER(GcnRunStats)),
+    "gcnCompileCancellable": (
+        *(c_void_p, c_char_p, c_char_p, c_size_t),
+        *(POINTER(GcnOption), c_size_t, POINTER(c_int)),
+    ),
+    "gcnSimulateCancellable": (
+        *(c_void_p, c_char_p, c_size_t),
+        *(POINTER(GcnLaunch), POINTER(GcnRunStats), POINTER(c_int)),
+    ),
     "gcnResultGetStatus": (c_int, c_void_p),
     "gcnResultGetMessages": (c_char_p, c_void_p),
     "gcnResultGetDiagnostic": (POINTER(GcnDiagnostic), c_void_p, c_size_t),

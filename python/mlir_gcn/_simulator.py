@@ -8,7 +8,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _library
+from . import _calls, _library
 from ._compiler import Compiled
 from ._errors import KernelFault, LaunchError
 
@@ -88,7 +88,8 @@ def run(
         check_count("max_steps", max_steps or 0, bits=64),
     )
     data, stats = bytes(code), _library.GcnRunStats()
-    result = _library.Result(_library.load().gcnSimulate(data, len(data), launch, stats))
+    function = _library.load().gcnSimulateCancellable
+    result = _calls.call(function, data, len(data), launch, stats, borrowed=memories)
     if result.status != _library.SUCCESS:
         raise result.make_error(KernelFault if result.status == _library.FAULT else LaunchError)
     for index, memory in memories.items():

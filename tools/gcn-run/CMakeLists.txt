@@ -1,1 +1,1 @@
-gcn_add_tool(gcn-run gcn-run.cpp LINK GCNSim)
+gcn_add_tool(gcn-run gcn-run.cpp LINK GCNSim GCNTools)

@@ -1,11 +1,12 @@
 //===- gcn-run.cpp - Run a code object without a GPU ----------------------===//
 
+#include "Files.h"
+#include "Startup.h"
 #include "gcn/Sim/LaunchFile.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -14,35 +15,34 @@
 #include <chrono>
 
 using namespace llvm;
+using namespace gcn;
 using namespace gcn::sim;
 
 enum ExitStatus { Match = 0, Wrong = 1, BadInput = 2 };
 
+/// Bounds what is read from a stream that never ends.
+static constexpr size_t maxStreamBytes = size_t{1} << 30;
+
 namespace {
 struct CommandLine {
-  cl::OptionCategory category{"gcn-run options"};
-  cl::opt<std::string> object{cl::Positional, cl::Required, cl::desc("OBJECT"),
-                              cl::cat(category)};
+  cl::opt<std::string> object{cl::Positional, cl::Required, cl::desc("OBJECT")};
   cl::opt<std::string> launch{cl::Positional, cl::Required,
-                              cl::desc("LAUNCH.json"), cl::cat(category)};
+                              cl::desc("LAUNCH.json")};
   cl::opt<std::string> stats{
-      "stats", cl::value_desc("FILE"), cl::cat(category),
+      "stats", cl::value_desc("FILE"),
       cl::desc("Write instruction counts and modelled cycles as JSON")};
   cl::opt<std::string> save{
-      "save", cl::value_desc("FOLDER"), cl::cat(category),
+      "save", cl::value_desc("FOLDER"),
       cl::desc("Write each buffer to FOLDER/argN.npy after the run")};
   cl::opt<std::string> trace{
-      "trace", cl::ValueOptional, cl::value_desc("WAVE"), cl::cat(category),
+      "trace", cl::ValueOptional, cl::value_desc("WAVE"),
       cl::desc("Print what one wave executes and writes (default: wave 0)")};
   cl::opt<uint64_t> maxSteps{
       "max-steps", cl::value_desc("N"), cl::init(Options().maxSteps),
-      cl::cat(category),
       cl::desc("Fault after N instructions, summed over waves")};
-  cl::opt<bool> ignoreRaces{"ignore-races", cl::cat(category),
-                            cl::desc("Do not look for races")};
+  cl::opt<bool> ignoreRaces{"ignore-races", cl::desc("Do not look for races")};
   cl::opt<unsigned> stackBytes{
       "stack-bytes", cl::value_desc("N"), cl::init(Options().dynamicStackBytes),
-      cl::cat(category),
       cl::desc("Scratch bytes a lane for a kernel's dynamic stack")};
 };
 
@@ -71,14 +71,6 @@ private:
 };
 } // namespace
 
-static Error writeFile(StringRef path,
-                       function_ref<void(raw_ostream &)> write) {
-  return writeToOutput(path, [&](raw_ostream &os) {
-    write(os);
-    return Error::success();
-  });
-}
-
 static void printStats(raw_ostream &os, const Stats &stats) {
   json::OStream json(os, 2);
   json.object([&] {
@@ -94,20 +86,23 @@ static void printStats(raw_ostream &os, const Stats &stats) {
   os << '\n';
 }
 
-static Error saveBuffers(const LaunchFile &file, StringRef folder) {
-  if (std::error_code code = sys::fs::create_directories(folder))
-    return createFileError(folder, code);
+/// One for each buffer of the launch.
+static Expected<SmallVector<raw_ostream *>>
+addSavedBuffers(Files &files, const LaunchFile &file, StringRef folder) {
+  SmallVector<raw_ostream *> streams;
   for (const auto &buffer : file.getBuffers()) {
     SmallString<128> path = folder;
     sys::path::append(path, "arg" + Twine(buffer->argument) + ".npy");
-    if (Error error = writeFile(
-            path, [&](raw_ostream &os) { buffer->contents.writeNpy(os); }))
-      return error;
+    Expected<raw_ostream &> out =
+        files.addOutput(path, "argument " + Twine(buffer->argument));
+    if (!out)
+      return out.takeError();
+    streams.push_back(&*out);
   }
-  return Error::success();
+  return streams;
 }
 
-static Expected<Outcome> simulateFile(const CommandLine &line,
+static Expected<Outcome> simulateFile(const CommandLine &line, StringRef object,
                                       const Launch &launch) {
   Options options;
   options.maxSteps = line.maxSteps;
@@ -126,11 +121,8 @@ static Expected<Outcome> simulateFile(const CommandLine &line,
       return true;
     };
 
-  auto object = MemoryBuffer::getFileOrSTDIN(line.object);
-  if (!object)
-    return createFileError(line.object, object.getError());
   Expected<Outcome> outcome =
-      simulate(arrayRefFromStringRef((*object)->getBuffer()), launch, options);
+      simulate(arrayRefFromStringRef(object), launch, options);
   if (!outcome)
     return createFileError(line.object, outcome.takeError());
   return outcome;
@@ -147,49 +139,49 @@ static ExitStatus reportFault(const Fault &fault) {
   return isUnsupported ? BadInput : Wrong;
 }
 
-static Expected<ExitStatus> run(const CommandLine &line) {
-  Expected<LaunchFile> file = LaunchFile::read(line.launch);
-  if (!file)
-    return file.takeError();
-  Expected<Outcome> outcome = simulateFile(line, file->getLaunch());
-  if (!outcome)
-    return outcome.takeError();
-  for (const Fault &fault : outcome->racesAndHazards)
-    reportFault(fault);
-  if (!outcome->isComplete)
-    return reportFault(*outcome->fault);
-
-  if (!line.stats.empty())
-    if (Error error = writeFile(line.stats, [&](raw_ostream &os) {
-          printStats(os, outcome->stats);
-        }))
-      return error;
+static ExitStatus run(const CommandLine &line, Files &files) {
+  ExitOnError check("gcn-run: error: ", BadInput);
+  LaunchFile file = check(LaunchFile::read(line.launch));
+  std::unique_ptr<MemoryBuffer> object =
+      check(files.read(line.object, maxStreamBytes));
+  raw_ostream &stats =
+      line.stats.empty() ? nulls()
+                         : check(files.addOutput(line.stats, "the statistics"));
+  SmallVector<raw_ostream *> saved;
   if (!line.save.empty())
-    if (Error error = saveBuffers(*file, line.save))
-      return error;
+    saved = check(addSavedBuffers(files, file, line.save));
+
+  Outcome outcome =
+      check(simulateFile(line, object->getBuffer(), file.getLaunch()));
+  for (const Fault &fault : outcome.racesAndHazards)
+    reportFault(fault);
+  if (!outcome.isComplete)
+    return reportFault(*outcome.fault);
   outs().flush();
-  std::vector<std::string> mismatches = file->findMismatches();
+  std::vector<std::string> mismatches = file.findMismatches();
   for (const std::string &mismatch : mismatches)
     errs() << "gcn-run: mismatch: " << mismatch;
-  return mismatches.empty() && !outcome->fault ? Match : Wrong;
+
+  printStats(stats, outcome.stats);
+  for (auto [out, buffer] : zip(saved, file.getBuffers()))
+    buffer->contents.writeNpy(*out);
+  if (!line.save.empty())
+    if (std::error_code problem = sys::fs::create_directories(line.save))
+      check(createFileError(line.save, problem));
+  check(files.commit());
+  return mismatches.empty() && !outcome.fault ? Match : Wrong;
 }
 
 int main(int argc, char **argv) {
-  InitLLVM init(argc, argv);
-  // libLLVM has a --stats of its own.
-  if (cl::Option *option = cl::getRegisteredOptions().lookup("stats"))
-    option->removeArgument();
+  exitOnCrash("gcn-run", BadInput);
+  resetCommandLine("gcn-run");
   CommandLine line;
-  cl::HideUnrelatedOptions(line.category);
   if (!cl::ParseCommandLineOptions(
           argc, argv,
           "Runs a kernel of an AMDGPU code object, and checks its output.\n\n"
           "  Exit status: 0 match, 1 mismatch or fault, 2 bad input.\n",
           &errs()))
     return BadInput;
-  Expected<ExitStatus> status = run(line);
-  if (status)
-    return *status;
-  WithColor::error(errs(), "gcn-run") << toString(status.takeError()) << '\n';
-  return BadInput;
+  Files files({argv, size_t(argc)});
+  return run(line, files);
 }

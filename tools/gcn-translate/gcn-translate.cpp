@@ -1,12 +1,12 @@
 //===- gcn-translate.cpp - Machine IR to gcn, and back --------------------===//
 
 #include "Files.h"
+#include "Startup.h"
 #include "gcn/Driver/Compiler.h"
 
 #include "gcn/Banking/Banking.h"
 #include "gcn/Passes/Select.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 using namespace gcn;
@@ -24,7 +24,8 @@ static void printCoverage(raw_ostream &out) {
 }
 
 int main(int argc, char **argv) {
-  cl::ResetCommandLineParser();
+  exitOnCrash("gcn-translate", 1);
+  resetCommandLine("gcn-translate");
   cl::opt<std::string> input(cl::Positional, cl::init("-"),
                              cl::desc("<input>"));
   cl::opt<std::string> output("o", cl::init("-"), cl::value_desc("file"),
@@ -57,11 +58,15 @@ int main(int argc, char **argv) {
   options.emit = kind;
   if (!stage.empty())
     check(options.set("start-at", stage));
-  std::unique_ptr<MemoryBuffer> source = check(readFile(input));
+  Files files({argv, size_t(argc)});
+  std::unique_ptr<MemoryBuffer> source =
+      check(files.read(input, maxInputBytes));
+  raw_ostream &out = check(files.addOutput(output, "the output"));
   CompileResult result = translate(*source, options);
   errs() << result.getMessages();
   if (!result.succeeded)
     return 1;
-  check(writeFile(output, result.output));
+  out << result.output;
+  check(files.commit());
   return 0;
 }

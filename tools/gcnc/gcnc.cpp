@@ -1,13 +1,11 @@
 //===- gcnc.cpp - The compiler's command line -----------------------------===//
 
 #include "Files.h"
+#include "Startup.h"
 #include "gcn/Driver/Compiler.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 #include <deque>
@@ -18,14 +16,19 @@ using namespace gcn;
 namespace {
 /// An option that CompileOptions::set() understands.
 struct Flag {
-  /// `value` is empty for a switch.
   StringRef name, value, help;
+};
+/// One that takes no value.
+struct Switch {
+  StringRef name, help;
 };
 } // namespace
 
 static constexpr Flag flags[] = {
     {"mcpu", "chip", "The target, such as gfx942, unless the input names it"},
     {"mattr", "features", "Target features, such as +wavefrontsize64,-xnack"},
+    {"code-object-version", "version",
+     "4, 5 or 6 (default: the input's, or else 6, which needs ROCm 6.3)"},
     {"O", "level", "Optimisation level, 0 to 3 (default 3)"},
     {"j", "threads", "Compile functions in parallel; 0 uses every core"},
     {"emit", "kind", "hsaco (default), obj, asm, mir, gcn or bytecode"},
@@ -38,8 +41,6 @@ static constexpr Flag flags[] = {
      "The most VGPRs, with the AGPRs where they share a file"},
     {"waves", "count",
      "Use few enough registers for this many waves on a SIMD"},
-    {"no-spill", "", "Fail where a register would be spilled"},
-    {"keep-order", "", "Do not schedule before allocation"},
     {"fp-contract", "mode",
      "on (default): fuse where the IR allows; fast: everywhere"},
     {"device-lib-path", "folder", "The folder of ocml.bc and ockl.bc"},
@@ -47,9 +48,13 @@ static constexpr Flag flags[] = {
      "Apply PDL or PDLL patterns at a stage (default selected)"},
     {"load-pass-plugin", "file", "Load passes for --passes from a plugin"},
     {"passes", "[stage:]pipeline", "Run passes at a stage (default selected)"},
-    {"disable", "rewrites", "Leave out these rewrites"},
-    {"unchecked", "", "Leave out the stage check, and let wrong code through"},
-    {"verify", "", "Check after every pass, and run LLVM's machine verifier"}};
+    {"disable", "rewrites", "Leave out these rewrites"}};
+
+static constexpr Switch switches[] = {
+    {"no-spill", "Fail where a register would be spilled"},
+    {"keep-order", "Do not schedule before allocation"},
+    {"unchecked", "Leave out the stage check, and let wrong code through"},
+    {"verify", "Check after every pass, and run LLVM's machine verifier"}};
 
 static std::string getDefaultOutput(StringRef input, OutputKind kind) {
   StringRef stem = input == "-" ? "a" : sys::path::stem(input);
@@ -65,23 +70,19 @@ static std::string getDefaultOutput(StringRef input, OutputKind kind) {
   }
 }
 
-static Error writeReport(const Report &report, StringRef path) {
-  if (path.empty())
-    return report.printTable(errs()), Error::success();
-  std::string text;
-  raw_string_ostream out(text);
+static void printReport(const Report &report, StringRef path,
+                        raw_ostream &out) {
   if (path.ends_with_insensitive(".json"))
     report.printJSON(out);
   else if (path.ends_with_insensitive(".html"))
     report.printHTML(out);
   else
     report.printTable(out);
-  return writeFile(path, text);
 }
 
 int main(int argc, char **argv) {
-  // libLLVM brings hundreds of options, and one of them is --regalloc.
-  cl::ResetCommandLineParser();
+  exitOnCrash("gcnc", 1);
+  resetCommandLine("gcnc");
   cl::opt<std::string> input(
       cl::Positional, cl::Required,
       cl::desc("<MLIR, LLVM IR or Machine IR file, or ->"));
@@ -94,47 +95,42 @@ int main(int argc, char **argv) {
   for (const Flag &flag : flags)
     lists.emplace_back(
         flag.name, cl::value_desc(flag.value), cl::desc(flag.help),
-        flag.name.size() == 1 ? cl::Prefix : cl::NormalFormatting,
-        flag.value.empty() ? cl::ValueDisallowed : cl::ValueRequired);
-  cl::SetVersionPrinter([](raw_ostream &out) {
-    out << "gcnc " GCN_VERSION ", on LLVM " LLVM_VERSION_STRING "\n";
-  });
+        flag.name.size() == 1 ? cl::Prefix : cl::NormalFormatting);
+  std::deque<cl::opt<bool>> areOn;
+  for (const Switch &one : switches)
+    areOn.emplace_back(one.name, cl::desc(one.help));
   cl::ParseCommandLineOptions(argc, argv,
                               "Compiles GPU kernels to AMDGPU code objects\n");
 
   ExitOnError check("gcnc: error: ");
+  Files files({argv, size_t(argc)});
+  files.addInput(input);
   CompileOptions options;
   for (auto [flag, values] : zip_equal(flags, lists))
     for (const std::string &value : values)
-      check(options.set(flag.name, flag.value.empty()     ? "true"
-                                   : flag.name == "mattr" ? join(values, ",")
-                                                          : value));
+      check(options.set(flag.name,
+                        flag.name == "mattr" ? join(values, ",") : value));
+  for (auto [one, isOn] : zip_equal(switches, areOn))
+    check(options.set(one.name, toStringRef(bool(isOn))));
   options.reportsCode = report.getNumOccurrences();
   options.reportsPressure = !report.empty();
   check(options.check());
   std::string path = output.empty()
                          ? getDefaultOutput(input, options.getOutputKind())
                          : output;
-  SmallVector<StringRef> inputs = {input};
-  for (const StagePatterns &patterns : options.patterns)
-    inputs.push_back(patterns.file.name);
-  for (StringRef written : {StringRef(path), StringRef(report)})
-    for (StringRef read : inputs)
-      if (sys::fs::is_regular_file(written) &&
-          sys::fs::equivalent(read, written))
-        check(createStringError("'" + written +
-                                "' is the input, and would be overwritten"));
-  if (path == report)
-    check(
-        createStringError("'" + path + "' is both the output and the report"));
+  raw_ostream &out = check(files.addOutput(path, "the output"));
+  raw_ostream &reportOut =
+      report.empty() ? errs() : check(files.addOutput(report, "the report"));
 
-  std::unique_ptr<MemoryBuffer> source = check(readFile(input));
+  std::unique_ptr<MemoryBuffer> source =
+      check(files.read(input, maxInputBytes));
   CompileResult result = compile(*source, options);
   errs() << result.getMessages();
   if (!result.succeeded)
     return 1;
   if (report.getNumOccurrences())
-    check(writeReport(result.report, report));
-  check(writeFile(path, result.output));
+    printReport(result.report, report, reportOut);
+  out << result.output;
+  check(files.commit());
   return 0;
 }
