@@ -1,17 +1,29 @@
 gcn_add_tool(gcn-fuzz
-  Arithmetic.cpp
   Campaign.cpp
   Case.cpp
-  CrossLane.cpp
+  Collectives.cpp
   EdgeKernels.cpp
-  Expressions.cpp
-  Host.cpp
-  Memory.cpp
+  GPUDialect.cpp
+  Host/Accesses.cpp
+  Host/Arithmetic.cpp
+  Host/CrossLane.cpp
+  Host/Host.cpp
+  Host/Matrices.cpp
+  Host/Memory.cpp
+  Host/Ordering.cpp
   Operations.cpp
-  RandomKernel.cpp
-  Repertoire.cpp
+  Products.cpp
+  Random/Arrays.cpp
+  Random/Exchanges.cpp
+  Random/Expressions.cpp
+  Random/Matrices.cpp
+  Random/RandomKernel.cpp
+  Random/Repertoire.cpp
+  Random/Statements.cpp
+  Random/Variations.cpp
   Reproducer.cpp
   Shrink.cpp
   Trial.cpp
   gcn-fuzz.cpp
   LINK GCN GCNSim)
+target_include_directories(gcn-fuzz PRIVATE .)

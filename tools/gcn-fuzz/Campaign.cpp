@@ -1,7 +1,7 @@
 //===- Campaign.cpp - Many kernels on several routes ----------------------===//
 
 #include "Campaign.h"
-#include "Host.h"
+#include "Host/Host.h"
 #include "Reproducer.h"
 #include "Shrink.h"
 
@@ -13,14 +13,14 @@ using namespace gcn::fuzz;
 
 /// Kernels in one module, which share the cost of setting up and linking.
 static constexpr unsigned batchSize = 27;
-static constexpr StringRef outcomeNames[] = {"right", "refused", "wrong",
-                                             "crash", "inherited"};
+static constexpr StringRef outcomeNames[] = {
+    "right", "refused", "wrong", "race", "hazard", "crash", "inherited"};
 
 Campaign::Campaign(Options given)
     : options(std::move(given)), tallies(options.routes.size()) {}
 
 Error Campaign::add(Case test) {
-  std::vector<Case> &batch = pending[test.target];
+  std::vector<Case> &batch = pending[{test.target, test.isGPUDialect}];
   batch.push_back(std::move(test));
   return batch.size() < batchSize ? Error::success()
                                   : runBatch(std::exchange(batch, {}));
@@ -66,13 +66,15 @@ Error Campaign::record(Entrant entrant, const Route &route, Tally &tally,
   Group &group = tally.groups[{outcome, verdict.cause}];
   group.kernels.push_back(test.name + ":" + test.target->name);
   if (options.folder.empty() || options.allowed >> outcome & 1 ||
-      group.folders.size() >= options.reproducers)
+      group.files.size() >= options.reproducers)
     return Error::success();
-  return writeReproducer(
-      group.folders.emplace_back(options.folder + "/" + test.name + "-" +
-                                 test.target->name + "-" + route.name),
-      options.shrinks ? shrink(test.clone(), route, verdict) : test.clone(),
-      route);
+  std::string folder = options.folder + "/" + test.name + "-" +
+                       test.target->name + "-" + route.name;
+  group.files.push_back(folder + "/" + test.getFileName().str());
+  return writeReproducer(folder,
+                         options.shrinks ? shrink(test.clone(), route, verdict)
+                                         : test.clone(),
+                         route);
 }
 
 Expected<bool> Campaign::finish(raw_ostream &summary) {
@@ -96,8 +98,8 @@ Expected<bool> Campaign::finish(raw_ostream &summary) {
       summary << "  " << group.kernels.size() << ' ' << outcomeNames[key.first]
               << ": " << key.second << "\n    " << join(named, " ")
               << (named.size() < group.kernels.size() ? " ...\n" : "\n");
-      for (const std::string &folder : group.folders)
-        summary << "    " << folder << "/kernel.ll\n";
+      for (const std::string &file : group.files)
+        summary << "    " << file << '\n';
     }
   }
   return isGood;

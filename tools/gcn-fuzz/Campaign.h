@@ -17,6 +17,8 @@ public:
     Right,
     Refused,
     Wrong,
+    Race,
+    Hazard,
     Crash,
     /// LLVM's own selector and allocator fail on the kernel in the same way.
     Inherited,
@@ -42,7 +44,7 @@ public:
 
 private:
   struct Group {
-    std::vector<std::string> kernels, folders;
+    std::vector<std::string> kernels, files;
   };
   struct Tally {
     std::array<unsigned, NumOutcomes> outcomes = {};
@@ -56,7 +58,9 @@ private:
 
   Options options;
   std::vector<Tally> tallies;
-  llvm::MapVector<const Target *, std::vector<Case>> pending;
+  /// By target, and by whether they are in the gpu dialect.
+  llvm::MapVector<std::pair<const Target *, unsigned>, std::vector<Case>>
+      pending;
 };
 
 } // namespace gcn::fuzz

@@ -22,6 +22,12 @@ Expected<gcn::fuzz::Target> gcn::fuzz::Target::parse(StringRef name) {
     return chip.takeError();
   target.waveSize = chip->getLanes();
   target.hasAGPRs = chip->hasFeature("mai-insts");
+  target.family = chip->hasFeature("gfx1250-insts")  ? GFX1250
+                  : chip->getGeneration() == 12      ? RDNA4
+                  : chip->getGeneration() == 11      ? RDNA3
+                  : chip->hasFeature("gfx950-insts") ? CDNA4
+                  : chip->hasFeature("gfx940-insts") ? CDNA3
+                                                     : Other;
   return target;
 }
 
@@ -45,8 +51,8 @@ Case Case::create(LLVMContext &context, const Twine &name, const Target &target,
 }
 
 Case Case::clone() const {
-  return {name,  target, CloneModule(*module), workgroups, threads,
-          input, values, outputBytes};
+  return {name,  target, CloneModule(*module), grid,        block,
+          input, values, outputBytes,          isGPUDialect};
 }
 
 void gcn::fuzz::removeDeadCode(Function &kernel) {

@@ -3,6 +3,7 @@
 #ifndef GCN_FUZZ_CASE_H
 #define GCN_FUZZ_CASE_H
 
+#include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/Module.h"
 
 #include <random>
@@ -15,8 +16,20 @@ struct Target {
 
   std::string name, chip, features;
   unsigned waveSize = 64;
+  /// Chips of a family have the same matrix and buffer instructions.
+  enum Family : uint8_t { Other, CDNA3, CDNA4, RDNA3, RDNA4, GFX1250 };
+  Family family = Other;
   bool hasAGPRs = false;
 };
+
+/// For x, y and z.
+inline constexpr llvm::Intrinsic::ID
+    threadIds[] = {llvm::Intrinsic::amdgcn_workitem_id_x,
+                   llvm::Intrinsic::amdgcn_workitem_id_y,
+                   llvm::Intrinsic::amdgcn_workitem_id_z},
+    workgroupIds[] = {llvm::Intrinsic::amdgcn_workgroup_id_x,
+                      llvm::Intrinsic::amdgcn_workgroup_id_y,
+                      llvm::Intrinsic::amdgcn_workgroup_id_z};
 
 /// The kernel takes the input, the output, and then `values`.
 struct Case {
@@ -26,6 +39,12 @@ struct Case {
                      llvm::ArrayRef<llvm::Type *> valueTypes = {});
   Case clone() const;
   llvm::Function &getKernel() const { return *module->getFunction(name); }
+  llvm::StringRef getFileName() const {
+    return isGPUDialect ? "kernel.mlir" : "kernel.ll";
+  }
+  unsigned getWorkgroups() const { return grid[0] * grid[1] * grid[2]; }
+  /// In one workgroup.
+  unsigned getThreads() const { return block[0] * block[1] * block[2]; }
 
   /// What the output holds before the launch.
   static constexpr uint8_t filler = 0xA5;
@@ -33,10 +52,12 @@ struct Case {
   std::string name;
   const Target *target;
   std::unique_ptr<llvm::Module> module;
-  unsigned workgroups = 1, threads = 1;
+  std::array<uint32_t, 3> grid = {1, 1, 1}, block = {1, 1, 1};
   std::vector<uint8_t> input;
   std::vector<llvm::APInt> values;
   size_t outputBytes = 0;
+  /// Whether the compiler gets the kernel as a `gpu.module`.
+  bool isGPUDialect = false;
 };
 
 /// Removes all that no side effect depends on, cycles of phis included.

@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "EdgeKernels.h"
-#include "Arithmetic.h"
+#include "Host/Arithmetic.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
@@ -165,18 +165,18 @@ Case gcn::fuzz::makeEdgeKernel(const Operation &operation, StringRef form,
   std::vector<Instance> instances =
       Tabulator(operation, form, kernel.front()).run();
   for (const Instance &instance : instances) {
-    test.workgroups = std::max<size_t>(test.workgroups, instance.size());
+    test.grid[0] = std::max<size_t>(test.grid[0], instance.size());
     for (const Workgroup &workgroup : instance)
-      test.threads = std::max<size_t>(test.threads, workgroup.size());
+      test.block[0] = std::max<size_t>(test.block[0], workgroup.size());
   }
 
   Value *group = builder.CreateIntrinsic(Intrinsic::amdgcn_workgroup_id_x, {});
   Value *thread = builder.CreateIntrinsic(Intrinsic::amdgcn_workitem_id_x, {});
-  Value *first = builder.CreateMul(group, builder.getInt32(test.threads));
+  Value *first = builder.CreateMul(group, builder.getInt32(test.block[0]));
   Value *own = builder.CreateAdd(first, thread);
   // Each operand and result has an array, with a slot for each thread.
   auto getArrayBytes = [&](Type *type) {
-    return alignTo(test.workgroups * test.threads * getSlotBytes(type), 32);
+    return alignTo(test.grid[0] * test.block[0] * getSlotBytes(type), 32);
   };
   DenseMap<std::tuple<Value *, Value *, unsigned>, Value *> slots;
   auto getAddress = [&](Value *buffer, size_t array, Type *type, Value *index) {
@@ -206,10 +206,11 @@ Case gcn::fuzz::makeEdgeKernel(const Operation &operation, StringRef form,
       }
       size_t array = test.input.size();
       test.input.resize(array + getArrayBytes(type));
-      for (unsigned slot : seq(test.workgroups * test.threads)) {
-        const Workgroup &rows = instance[slot / test.threads % instance.size()];
+      for (unsigned slot : seq(test.grid[0] * test.block[0])) {
+        const Workgroup &rows =
+            instance[slot / test.block[0] % instance.size()];
         writeSlot(&test.input[array + slot * getSlotBytes(type)], type,
-                  rows[slot % test.threads % rows.size()][index], random);
+                  rows[slot % test.block[0] % rows.size()][index], random);
       }
       operands.push_back(createLoad(builder, type,
                                     getAddress(kernel.getArg(0), array, type,

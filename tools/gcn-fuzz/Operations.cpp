@@ -1,7 +1,7 @@
 //===- Operations.cpp - The operations and values under test --------------===//
 
 #include "Operations.h"
-#include "Arithmetic.h"
+#include "Host/Arithmetic.h"
 
 using namespace llvm;
 using namespace gcn::fuzz;

@@ -1,7 +1,8 @@
 //===- Reproducer.cpp - A failure as files for gcnc and gcn-run -----------===//
 
 #include "Reproducer.h"
-#include "Host.h"
+#include "GPUDialect.h"
+#include "Host/Host.h"
 #include "gcn/Sim/Array.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -21,9 +22,16 @@ static json::Value describeLaunch(const Case &test) {
     arguments.push_back(json::Object{
         {"i" + std::to_string(value.getBitWidth()), value.getSExtValue()}});
   return json::Object{{"kernel", test.name},
-                      {"grid", json::Array{test.workgroups}},
-                      {"block", json::Array{test.threads}},
+                      {"grid", json::Array(test.grid)},
+                      {"block", json::Array(test.block)},
                       {"args", std::move(arguments)}};
+}
+
+void fuzz::printKernel(const Case &test, raw_ostream &out) {
+  if (test.isGPUDialect)
+    printGPUModule(test, out);
+  else
+    out << *test.module;
 }
 
 Error fuzz::writeReproducer(StringRef folder, const Case &test,
@@ -37,23 +45,26 @@ Error fuzz::writeReproducer(StringRef folder, const Case &test,
 
   Error error = Error::success();
   auto write = [&](StringRef name, function_ref<void(raw_ostream &)> print) {
-    error = joinErrors(
-        std::move(error),
-        writeToOutput((folder + "/" + name).str(), [&](raw_ostream &out) {
-          return print(out), Error::success();
-        }));
+    error =
+        joinErrors(std::move(error), writeToOutput((folder + "/" + name).str(),
+                                                   [&](raw_ostream &out) {
+                                                     print(out);
+                                                     return Error::success();
+                                                   }));
   };
   auto writeWords = [&](StringRef name, std::vector<uint8_t> bytes) {
     sim::Array array{'u', 4, false, {bytes.size() / 4}, std::move(bytes)};
     write(name, [&](raw_ostream &out) { array.writeNpy(out); });
   };
-  write("kernel.ll", [&](raw_ostream &out) {
+  write(test.getFileName(), [&](raw_ostream &out) {
     const std::string &features = test.target->features;
-    out << "; gcnc kernel.ll --mcpu=" << test.target->chip
+    StringRef comment = test.isGPUDialect ? "// " : "; ";
+    out << comment << "gcnc " << test.getFileName()
+        << " --mcpu=" << test.target->chip
         << (features.empty() ? "" : " --mattr=") << features << route.flags
-        << " && gcn-run kernel.hsaco launch.json\n; "
-        << StringRef(verdict.detail).split('\n').first << '\n'
-        << *test.module;
+        << " && gcn-run kernel.hsaco launch.json\n"
+        << comment << StringRef(verdict.detail).split('\n').first << '\n';
+    printKernel(test, out);
   });
   write("launch.json", [&](raw_ostream &out) {
     out << formatv("{0:2}\n", describeLaunch(test));

@@ -7,6 +7,9 @@
 
 namespace gcn::fuzz {
 
+/// In the language in which the compiler gets it.
+void printKernel(const Case &test, llvm::raw_ostream &out);
+
 /// Writes `kernel.ll`, whose first lines say how to run it, `launch.json` and
 /// its arrays.
 llvm::Error writeReproducer(llvm::StringRef folder, const Case &test,

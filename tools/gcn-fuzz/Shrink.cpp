@@ -1,7 +1,7 @@
 //===- Shrink.cpp - The smallest kernel that still fails ------------------===//
 
 #include "Shrink.h"
-#include "Host.h"
+#include "Host/Host.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -21,7 +21,8 @@ using Simplification = bool (*)(Instruction &);
 static bool removeEffect(Instruction &instruction) {
   if (!instruction.mayWriteToMemory() || !instruction.use_empty())
     return false;
-  return instruction.eraseFromParent(), true;
+  instruction.eraseFromParent();
+  return true;
 }
 
 template <bool taken>
@@ -40,7 +41,8 @@ static bool replace(Instruction &instruction, Value *value) {
   if (instruction.use_empty() || value == &instruction ||
       value->getType() != instruction.getType())
     return false;
-  return instruction.replaceAllUsesWith(value), true;
+  instruction.replaceAllUsesWith(value);
+  return true;
 }
 
 template <unsigned index>
@@ -89,8 +91,11 @@ Case gcn::fuzz::shrink(Case test, const Route &route, const Verdict &failure) {
   auto stillFails = [&](const Case &candidate) {
     std::optional<Expectation> expected =
         expectedToOptional(runOnHost(candidate));
-    return expected && ++compiles &&
-           judge(Entrant{&candidate, &*expected}, route)[0].isLike(failure);
+    if (!expected)
+      return false;
+    ++compiles;
+    return judge(Entrant{&candidate, &*expected}, route)[0].isLike(failure) &&
+           expectedToOptional(runOnHost(candidate, /*isReversed=*/true));
   };
   auto getSize = [&] { return test.getKernel().getInstructionCount(); };
   // From the end, since a change removes instructions mostly above itself.
@@ -112,8 +117,10 @@ Case gcn::fuzz::shrink(Case test, const Route &route, const Verdict &failure) {
           useOperand<1>, useOperand<2>})
       sweep(step, 1);
   }
-  for (GlobalValue &global : make_early_inc_range(test.module->global_values()))
-    if (global.use_empty() && global.getName() != test.name)
-      global.eraseFromParent();
+  // A function comes after those that it calls.
+  for (GlobalValue *global :
+       reverse(to_vector(make_pointer_range(test.module->global_values()))))
+    if (global->use_empty() && global->getName() != test.name)
+      global->eraseFromParent();
   return test;
 }

@@ -1,6 +1,7 @@
 //===- Trial.cpp - Compiling kernels, and judging their results -----------===//
 
 #include "Trial.h"
+#include "GPUDialect.h"
 #include "gcn/Driver/Compiler.h"
 #include "gcn/Sim/Simulator.h"
 
@@ -32,8 +33,10 @@ Expected<Route> Route::parse(StringRef name) {
                              "' is no route; give ISEL,REGALLOC[,FLAG...]");
   for (auto [index, part] : enumerate(parts)) {
     auto [flag, value] = part.split('=');
-    if (index < 2)
-      flag = index ? "regalloc" : "isel", value = part;
+    if (index < 2) {
+      flag = index ? "regalloc" : "isel";
+      value = part;
+    }
     route.flags += (flag.size() == 1 ? " -" + flag + value
                     : value.empty()  ? " --" + flag
                                      : " --" + flag + "=" + value)
@@ -53,17 +56,22 @@ Expected<Route> Route::parse(StringRef name) {
 static CompileResult compileAll(ArrayRef<Entrant> entrants,
                                 CompileOptions options) {
   const Case &first = *entrants.front().test;
+  options.chip = first.target->chip;
+  if (!first.target->features.empty())
+    options.features = first.target->features;
+  std::string source;
+  raw_string_ostream out(source);
+  if (first.isGPUDialect) {
+    for (const Entrant &entrant : entrants)
+      printGPUModule(*entrant.test, out);
+    return compile({source, "kernel.mlir"}, options);
+  }
   std::unique_ptr<Module> module = CloneModule(*first.module);
   Linker linker(*module);
   for (const Entrant &entrant : entrants.drop_front())
     linker.linkInModule(CloneModule(*entrant.test->module));
-  std::string bitcode;
-  raw_string_ostream out(bitcode);
   WriteBitcodeToFile(*module, out);
-  options.chip = first.target->chip;
-  if (!first.target->features.empty())
-    options.features = first.target->features;
-  return compile({bitcode, "kernel.bc"}, options);
+  return compile({source, "kernel.bc"}, options);
 }
 
 /// `+`, a line of spills as `KERNEL=HOME`, and the object; or `-` and an error.
@@ -139,12 +147,31 @@ static bool isCrash(StringRef message) {
                 [&](StringRef sign) { return message.contains(sign); });
 }
 
+static Verdict judgeFault(const sim::Fault &fault, StringRef kernel) {
+  std::string detail = fault.message + ", at " + fault.instruction;
+  if (fault.earlier)
+    detail += ", after " + fault.earlier->instruction;
+  switch (fault.kind) {
+  case sim::FaultKind::Unsupported:
+    return {Verdict::Refused, "gcn-run: " + fault.message, detail};
+  case sim::FaultKind::Race:
+  case sim::FaultKind::Hazard: {
+    bool isRace = fault.kind == sim::FaultKind::Race;
+    Verdict verdict = makeFailure(isRace ? Verdict::Race : Verdict::Hazard,
+                                  fault.message, kernel);
+    verdict.detail = detail;
+    return verdict;
+  }
+  default:
+    return {Verdict::Wrong, "fault: " + getSpelling(fault.kind).str(), detail};
+  }
+}
+
 static Verdict execute(const Entrant &entrant, StringRef object) {
   const Case &test = *entrant.test;
   std::vector<uint8_t> input = test.input;
   std::vector<uint8_t> output(test.outputBytes, Case::filler);
-  sim::Launch launch = {
-      test.name, {test.workgroups, 1, 1}, {test.threads, 1, 1}};
+  sim::Launch launch = {test.name, test.grid, test.block};
   launch.arguments = {sim::Argument::buffer(input, "in"),
                       sim::Argument::buffer(output, "out")};
   for (const APInt &value : test.values)
@@ -162,11 +189,7 @@ static Verdict execute(const Entrant &entrant, StringRef object) {
   Verdict verdict;
   std::vector<uint8_t> closest = entrant.expected->getClosest(output);
   if (const std::optional<sim::Fault> &fault = outcome->fault) {
-    bool isLack = fault->kind == sim::FaultKind::Unsupported;
-    verdict = {isLack ? Verdict::Refused : Verdict::Wrong,
-               isLack ? "gcn-run: " + fault->message
-                      : "fault: " + getSpelling(fault->kind).str(),
-               fault->message + ", at " + fault->instruction};
+    verdict = judgeFault(*fault, test.name);
   } else if (input != test.input) {
     verdict = {Verdict::Wrong, "the input has changed"};
   } else if (output != closest) {
@@ -203,8 +226,8 @@ std::vector<Verdict> fuzz::judge(ArrayRef<Entrant> entrants,
        at < entrants.size(); at += third)
     append_range(verdicts,
                  judge(entrants.drop_front(at).take_front(third), route));
-  if (all_of(verdicts, [](const Verdict &one) {
-        return one.kind == Verdict::Right || one.kind == Verdict::Wrong;
+  if (none_of(verdicts, [](const Verdict &one) {
+        return one.kind == Verdict::Refused || one.kind == Verdict::Crash;
       }))
     verdicts[0] =
         makeFailure(Verdict::Crash,

@@ -4,7 +4,7 @@
 #define GCN_FUZZ_TRIAL_H
 
 #include "Case.h"
-#include "Memory.h"
+#include "Host/Memory.h"
 #include "gcn/Driver/Options.h"
 
 #include <set>
@@ -23,7 +23,7 @@ struct Route {
 };
 
 struct Verdict {
-  enum Kind : uint8_t { Right, Refused, Wrong, Crash };
+  enum Kind : uint8_t { Right, Refused, Wrong, Race, Hazard, Crash };
 
   bool isLike(const Verdict &other) const {
     return kind == other.kind && cause == other.cause;
@@ -43,7 +43,8 @@ struct Entrant {
   const Expectation *expected;
 };
 
-/// The kernels must have one target. They share a compile where they can.
+/// The kernels must have one target and one language. They share a compile
+/// where they can.
 std::vector<Verdict> judge(llvm::ArrayRef<Entrant> entrants,
                            const Route &route);
 

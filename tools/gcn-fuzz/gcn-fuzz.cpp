@@ -2,7 +2,8 @@
 
 #include "Campaign.h"
 #include "EdgeKernels.h"
-#include "RandomKernel.h"
+#include "Random/RandomKernel.h"
+#include "Reproducer.h"
 
 #include "llvm/Support/CommandLine.h"
 
@@ -18,6 +19,32 @@ static std::optional<Regex> parsePattern(StringRef pattern,
     check(createStringError("'" + pattern + "' is no pattern: " + problem));
   return regex;
 }
+
+/// The features that are chosen for a whole kernel, and the others.
+static const cl::ValuesClass themes = cl::values(
+    clEnumValN(Feature::Buffers, "buffers", "buffer accesses"),
+    clEnumValN(Feature::Exchanges, "exchanges",
+               "threads that talk through memory"),
+    clEnumValN(Feature::GPUDialect, "gpu", "input in the gpu dialect"),
+    clEnumValN(Feature::LongBranches, "long-branches", "jumps over 128 KiB"),
+    clEnumValN(Feature::Matrix, "matrix", "MFMA and WMMA"),
+    clEnumValN(Feature::Metadata, "metadata", "promises and hints"));
+static const cl::ValuesClass detailFlags = cl::values(
+    clEnumValN(Feature::Assembly, "asm", "inline assembly"),
+    clEnumValN(Feature::Atomics, "atomics", "atomic updates"),
+    clEnumValN(Feature::Branches, "branches", "branches"),
+    clEnumValN(Feature::CrossLane, "cross-lane", "lane exchanges"),
+    clEnumValN(Feature::Flags, "flags", "waits by acquire and release"),
+    clEnumValN(Feature::Flat, "flat", "flat pointers"),
+    clEnumValN(Feature::FloatAtomics, "float-atomics",
+               "atomic updates of floats"),
+    clEnumValN(Feature::LDS, "lds", "LDS"),
+    clEnumValN(Feature::LoadsIntoLDS, "lds-loads", "loads straight into LDS"),
+    clEnumValN(Feature::Loops, "loops", "loops"),
+    clEnumValN(Feature::OddWidths, "odd-widths", "such as i24"),
+    clEnumValN(Feature::Private, "private", "private arrays"),
+    clEnumValN(Feature::Vectors, "vectors", "vectors"),
+    clEnumValN(Feature::WholeWave, "whole-wave", "strict.wwm"));
 
 int main(int argc, char **argv) {
   cl::ResetCommandLineParser();
@@ -40,21 +67,11 @@ int main(int argc, char **argv) {
                             cl::desc("With --edges, the kernels to try"));
   cl::opt<std::string> skip("skip", cl::value_desc("regex"),
                             cl::desc("Operations to leave out"));
-  cl::bits<Feature> without(
-      "without", cl::CommaSeparated,
-      cl::desc("What to leave out of random kernels"),
-      cl::values(clEnumValN(Feature::Assembly, "asm", "inline assembly"),
-                 clEnumValN(Feature::Atomics, "atomics", "atomics"),
-                 clEnumValN(Feature::Branches, "branches", "branches"),
-                 clEnumValN(Feature::CrossLane, "cross-lane", "lane exchanges"),
-                 clEnumValN(Feature::Flat, "flat", "flat pointers"),
-                 clEnumValN(Feature::LDS, "lds", "LDS and barriers"),
-                 clEnumValN(Feature::Loops, "loops", "loops"),
-                 clEnumValN(Feature::Matrix, "matrix", "MFMA"),
-                 clEnumValN(Feature::OddWidths, "odd-widths", "such as i24"),
-                 clEnumValN(Feature::Private, "private", "private arrays"),
-                 clEnumValN(Feature::Vectors, "vectors", "vectors"),
-                 clEnumValN(Feature::WholeWave, "whole-wave", "strict.wwm")));
+  cl::bits<Feature> without("without", cl::CommaSeparated,
+                            cl::desc("What to leave out of random kernels"),
+                            themes, detailFlags);
+  cl::bits<Feature> always("always", cl::CommaSeparated,
+                           cl::desc("What every random kernel has"), themes);
   cl::bits<Campaign::Outcome> allowed(
       "allow", cl::CommaSeparated, cl::desc("Outcomes that are no failure"),
       cl::values(clEnumValN(Campaign::Refused, "refused", "a clear error"),
@@ -93,7 +110,7 @@ int main(int argc, char **argv) {
         continue;
       ++numKernels;
       if (print)
-        outs() << *make(target).module;
+        printKernel(make(target), outs());
       else
         check(campaign.add(make(target)));
     }
@@ -110,7 +127,7 @@ int main(int argc, char **argv) {
           });
       }
   } else {
-    Repertoire repertoire(context, without.getBits(),
+    Repertoire repertoire(context, without.getBits(), always.getBits(),
                           skipped ? &*skipped : nullptr);
     for (uint64_t number : seq<uint64_t>(seed, uint64_t(seed) + count))
       add(number, [&](const Target &target) {

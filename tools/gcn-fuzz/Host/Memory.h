@@ -1,9 +1,10 @@
 //===- Memory.h - The host's memory, which finds races ----------*- C++ -*-===//
 
-#ifndef GCN_FUZZ_MEMORY_H
-#define GCN_FUZZ_MEMORY_H
+#ifndef GCN_FUZZ_HOST_MEMORY_H
+#define GCN_FUZZ_HOST_MEMORY_H
 
 #include "Arithmetic.h"
+#include "Ordering.h"
 
 #include "llvm/ADT/APFloat.h"
 
@@ -31,28 +32,46 @@ struct Expectation {
 /// it leaves its allocation.
 class Memory {
 public:
+  enum class Use : uint8_t {
+    Read,
+    Write,
+    /// An atomic access that changes nothing, and whose value is not kept.
+    Watch,
+    /// An atomic change that commutes with others of the same key.
+    Update
+  };
   struct Access {
     uint64_t address;
-    int thread;
-    /// Not 0 for an update that commutes with others of the same number.
-    unsigned commutingKind = 0;
+    /// Counted through the grid.
+    unsigned thread;
+    Use use;
+    uint32_t key = 0;
   };
+
+  explicit Memory(unsigned numThreads) : ordering(numThreads) {}
 
   uint64_t allocate(llvm::ArrayRef<uint8_t> contents, bool isWritable);
   uint64_t allocateUnwritten(size_t size);
 
   bool load(Access access, llvm::Type *type, Elements &result);
   bool store(Access access, llvm::Type *type, llvm::ArrayRef<Element> value);
-  /// Orders all accesses so far to the allocation before all later ones.
-  void synchronize(uint64_t address);
 
   Expectation takeContents(uint64_t address);
 
+  Ordering ordering;
+
 private:
-  static constexpr int16_t nobody = -1, several = -2;
+  struct Visit {
+    Moment moment;
+    Use use;
+    uint32_t key;
+  };
   struct Byte {
-    int16_t reader = nobody, writer = nobody;
-    uint8_t commutingKind = 0;
+    /// Notes the access. False if it races with an earlier one.
+    bool visit(const Access &access, const Ordering &ordering);
+
+    /// Since the last write, which is the first of them.
+    llvm::SmallVector<Visit, 1> visits;
     bool isKnown = false;
   };
   struct Allocation {
@@ -68,4 +87,4 @@ private:
 
 } // namespace gcn::fuzz
 
-#endif // GCN_FUZZ_MEMORY_H
+#endif // GCN_FUZZ_HOST_MEMORY_H

@@ -1,9 +1,10 @@
 //===- CrossLane.h - What operations on a whole wave compute ----*- C++ -*-===//
 
-#ifndef GCN_FUZZ_CROSSLANE_H
-#define GCN_FUZZ_CROSSLANE_H
+#ifndef GCN_FUZZ_HOST_CROSSLANE_H
+#define GCN_FUZZ_HOST_CROSSLANE_H
 
 #include "Arithmetic.h"
+#include "Collectives.h"
 
 #include "llvm/IR/Instructions.h"
 
@@ -23,6 +24,10 @@ bool isCrossLane(const llvm::Instruction &instruction);
 bool evaluateCrossLane(const llvm::CallInst &call, const Wave &wave,
                        unsigned lane, Elements &result);
 
+/// The same for a shuffle, or for a reduction of the wave's active lanes.
+bool evaluateCollective(const llvm::Instruction &call, Collective collective,
+                        const Wave &wave, unsigned lane, Elements &result);
+
 } // namespace gcn::fuzz
 
-#endif // GCN_FUZZ_CROSSLANE_H
+#endif // GCN_FUZZ_HOST_CROSSLANE_H

@@ -1,7 +1,7 @@
 //===- Repertoire.h - What random kernels are made of -----------*- C++ -*-===//
 
-#ifndef GCN_FUZZ_REPERTOIRE_H
-#define GCN_FUZZ_REPERTOIRE_H
+#ifndef GCN_FUZZ_RANDOM_REPERTOIRE_H
+#define GCN_FUZZ_RANDOM_REPERTOIRE_H
 
 #include "Case.h"
 #include "Operations.h"
@@ -14,11 +14,19 @@ enum class Feature : uint8_t {
   Assembly,
   Atomics,
   Branches,
+  Buffers,
   CrossLane,
+  Exchanges,
+  Flags,
   Flat,
+  FloatAtomics,
+  GPUDialect,
   LDS,
+  LoadsIntoLDS,
+  LongBranches,
   Loops,
   Matrix,
+  Metadata,
   OddWidths,
   Private,
   Vectors,
@@ -28,18 +36,20 @@ enum class Feature : uint8_t {
 class Repertoire {
 public:
   /// Leaves out the features in the bit set `without`, and the operations whose
-  /// names `skipped` matches, if it is not null.
-  Repertoire(llvm::LLVMContext &context, unsigned without,
+  /// names `skipped` matches, if it is not null. Every kernel has those in
+  /// `always`.
+  Repertoire(llvm::LLVMContext &context, unsigned without, unsigned always,
              const llvm::Regex *skipped);
 
   bool has(Feature feature) const { return !(without >> int(feature) & 1); }
+  bool insistsOn(Feature feature) const { return always >> int(feature) & 1; }
   llvm::Type *pickType(Random &random) const { return random.pick(types); }
   const Operation &pickOperation(llvm::Type *result, Random &random) const;
 
   llvm::LLVMContext &context;
 
 private:
-  unsigned without;
+  unsigned without, always;
   std::vector<Operation> operations;
   /// These list an entry once for each unit of its weight.
   std::vector<llvm::Type *> types;
@@ -48,4 +58,4 @@ private:
 
 } // namespace gcn::fuzz
 
-#endif // GCN_FUZZ_REPERTOIRE_H
+#endif // GCN_FUZZ_RANDOM_REPERTOIRE_H

@@ -1,13 +1,15 @@
 //===- Host.cpp - The judge: a kernel's IR, interpreted -------------------===//
 //
-// The threads of a workgroup go in step. Of the blocks at which some wait, the
-// first in the function runs next. Where blocks are in source order, threads
+// Workgroups run in order, and their waves take turns at barriers and while
+// they poll. The lanes of a wave go in step. Of the blocks at which some wait,
+// the first in the function runs next. Where blocks are in source order, lanes
 // thus meet again as early as they can, which is what the hardware's do.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Host.h"
-#include "CrossLane.h"
+#include "Accesses.h"
+#include "Matrices.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -19,6 +21,7 @@
 using namespace llvm;
 using namespace gcn::fuzz;
 
+/// For each wave.
 static constexpr unsigned mostSteps = 100'000;
 
 namespace {
@@ -33,14 +36,23 @@ struct Column {
   bool isShared = true;
 };
 
+/// Where a wave is. Its lanes are a set of the workgroup's threads.
+struct Progress {
+  bool hasEnded() const { return !next && waiting.empty(); }
+
+  DenseMap<const BasicBlock *, BitVector> waiting;
+  /// Null between blocks. Between turns it is else a barrier.
+  const Instruction *next = nullptr;
+  BitVector lanes;
+  unsigned steps = 0;
+};
+
 class Interpreter {
 public:
-  explicit Interpreter(const Case &test);
+  Interpreter(const Case &test, bool isReversed);
   Expected<Expectation> run();
 
 private:
-  using Inputs = ArrayRef<ArrayRef<Element>>;
-
   bool findWholeWaveCode(const Value *value);
   void bind(const Value &value, const APInt &bits) {
     columns[&value].elements = {{bits}};
@@ -50,16 +62,24 @@ private:
              Elements &results);
 
   bool runWorkgroup();
-  bool runPhis(const BasicBlock &block, const BitVector &threads);
+  bool runTurn(Progress &wave, bool &hasAdvanced);
+  bool leaveBlock(Progress &wave);
+  void reduceWorkgroup(const Instruction &call, Collective collective);
+  bool passBarrier(MutableArrayRef<Progress> waves);
+  void runPhis(const BasicBlock &block, const BitVector &threads);
   bool runInstruction(const Instruction &instruction, const BitVector &threads);
   bool runInThread(const Instruction &instruction, Inputs inputs,
                    unsigned thread, Elements &result);
-  bool runAtomic(const Instruction &instruction, Inputs inputs,
-                 Memory::Access access, Elements &result);
+  std::optional<unsigned> getCoordinate(Intrinsic::ID id,
+                                        unsigned thread) const;
+  unsigned getPlaceInGrid(unsigned thread) const {
+    return workgroup * test.getThreads() + thread;
+  }
   const BasicBlock *getSuccessor(const Instruction &terminator,
                                  unsigned thread);
 
   const Case &test;
+  bool isReversed;
   const Function &kernel;
   const DataLayout &layout;
   /// With the lanes that fill up the last wave.
@@ -68,10 +88,9 @@ private:
   /// References to the values stay valid.
   std::unordered_map<const Value *, Column> columns;
   SmallPtrSet<const Value *, 8> wholeWave;
-  SmallVector<uint64_t> sharedAllocations;
   std::vector<const BasicBlock *> previous;
   const Instruction *current = nullptr;
-  unsigned workgroup = 0, steps = 0;
+  unsigned workgroup = 0;
 };
 } // namespace
 
@@ -80,10 +99,24 @@ static Intrinsic::ID getIntrinsic(const Value *value) {
   return call ? call->getIntrinsicID() : Intrinsic::not_intrinsic;
 }
 
-Interpreter::Interpreter(const Case &test)
-    : test(test), kernel(test.getKernel()), layout(kernel.getDataLayout()),
-      numLanes(alignTo(test.threads, test.target->waveSize)),
-      previous(numLanes) {}
+static bool isBarrier(const Instruction &instruction) {
+  std::optional<Collective> collective = Collective::get(instruction);
+  return collective ? collective->kind == Collective::AllReduce
+                    : getIntrinsic(&instruction) == Intrinsic::amdgcn_s_barrier;
+}
+
+static bool isPadding(const Instruction &instruction) {
+  auto *call = dyn_cast<CallInst>(&instruction);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  return callee && (!callee->isDeclaration() ||
+                    callee->getIntrinsicID() == Intrinsic::amdgcn_s_nop);
+}
+
+Interpreter::Interpreter(const Case &test, bool isReversed)
+    : test(test), isReversed(isReversed), kernel(test.getKernel()),
+      layout(kernel.getDataLayout()),
+      numLanes(alignTo(test.getThreads(), test.target->waveSize)),
+      memory(test.getWorkgroups() * test.getThreads()), previous(numLanes) {}
 
 /// Only chains that start from `set.inactive` have a value in every lane.
 bool Interpreter::findWholeWaveCode(const Value *value) {
@@ -132,63 +165,26 @@ void Interpreter::write(const Instruction &instruction,
 // Instructions
 //===----------------------------------------------------------------------===//
 
-static std::optional<APInt> update(AtomicRMWInst::BinOp operation,
-                                   const APInt &old, const APInt &value) {
-  switch (operation) {
-  case AtomicRMWInst::Xchg:
-    return value;
-  case AtomicRMWInst::Add:
-    return old + value;
-  case AtomicRMWInst::Sub:
-    return old - value;
-  case AtomicRMWInst::And:
-    return old & value;
-  case AtomicRMWInst::Nand:
-    return ~(old & value);
-  case AtomicRMWInst::Or:
-    return old | value;
-  case AtomicRMWInst::Xor:
-    return old ^ value;
-  case AtomicRMWInst::Max:
-    return APIntOps::smax(old, value);
-  case AtomicRMWInst::Min:
-    return APIntOps::smin(old, value);
-  case AtomicRMWInst::UMax:
-    return APIntOps::umax(old, value);
-  case AtomicRMWInst::UMin:
-    return APIntOps::umin(old, value);
-  default:
-    return std::nullopt;
+std::optional<unsigned> Interpreter::getCoordinate(Intrinsic::ID id,
+                                                   unsigned thread) const {
+  unsigned group = workgroup;
+  for (unsigned axis : seq(3u)) {
+    if (id == threadIds[axis])
+      return thread % test.block[axis];
+    if (id == workgroupIds[axis])
+      return group % test.grid[axis];
+    thread /= test.block[axis];
+    group /= test.grid[axis];
   }
-}
-
-bool Interpreter::runAtomic(const Instruction &instruction, Inputs inputs,
-                            Memory::Access access, Elements &result) {
-  Type *type = instruction.getOperand(1)->getType();
-  auto *modify = dyn_cast<AtomicRMWInst>(&instruction);
-  if (modify && modify->use_empty() &&
-      !is_contained({AtomicRMWInst::Xchg, AtomicRMWInst::Nand},
-                    modify->getOperation()))
-    access.commutingKind = 1 + modify->getOperation();
-  if (!memory.load(access, type, result) ||
-      result.back().state != Element::Exact ||
-      inputs[1][0].state != Element::Exact)
-    return false;
-  APInt old = result.back().bits;
-  if (modify) {
-    auto next = update(modify->getOperation(), old, inputs[1][0].bits);
-    return next && memory.store(access, type, Element{*next});
-  }
-  bool isEqual = old == inputs[1][0].bits;
-  result.push_back({APInt(1, isEqual)});
-  return !isEqual || memory.store(access, type, inputs[2]);
+  return std::nullopt;
 }
 
 bool Interpreter::runInThread(const Instruction &instruction, Inputs inputs,
                               unsigned thread, Elements &result) {
   if (auto *slot = dyn_cast<AllocaInst>(&instruction)) {
     uint64_t size = layout.getTypeAllocSize(slot->getAllocatedType());
-    return result.push_back({APInt(64, memory.allocateUnwritten(size))}), true;
+    result.push_back({APInt(64, memory.allocateUnwritten(size))});
+    return true;
   }
   if (auto *step = dyn_cast<GetElementPtrInst>(&instruction)) {
     Element address = inputs[0][0];
@@ -199,20 +195,8 @@ bool Interpreter::runInThread(const Instruction &instruction, Inputs inputs,
         address.bits += index[0].bits.sext(64) *
                         (type++).getSequentialElementStride(layout);
     }
-    return result.push_back(address), true;
-  }
-  if (isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
-    const Element &address = inputs[isa<StoreInst>(instruction)][0];
-    Memory::Access access{address.bits.getZExtValue(),
-                          int(workgroup * test.threads + thread)};
-    if (address.state != Element::Exact)
-      return false;
-    if (!isa<LoadInst, StoreInst>(instruction))
-      return runAtomic(instruction, inputs, access, result);
-    Type *type = getLoadStoreType(&instruction);
-    return isAligned(getLoadStoreAlignment(&instruction), access.address) &&
-           (isa<LoadInst>(instruction) ? memory.load(access, type, result)
-                                       : memory.store(access, type, inputs[0]));
+    result.push_back(address);
+    return true;
   }
   auto *call = dyn_cast<CallInst>(&instruction);
   if (!call || !call->isInlineAsm())
@@ -227,16 +211,8 @@ bool Interpreter::runInThread(const Instruction &instruction, Inputs inputs,
 bool Interpreter::runInstruction(const Instruction &instruction,
                                  const BitVector &threads) {
   Intrinsic::ID id = getIntrinsic(&instruction);
-  if (isa<FenceInst>(instruction))
+  if (isPadding(instruction))
     return true;
-  if (id == Intrinsic::amdgcn_s_barrier) {
-    // A barrier alone orders no memory.
-    if (isa_and_present<FenceInst>(instruction.getPrevNode()) &&
-        isa<FenceInst>(instruction.getNextNode()))
-      for (uint64_t address : sharedAllocations)
-        memory.synchronize(address);
-    return threads.count() == test.threads;
-  }
 
   unsigned waveSize = test.target->waveSize;
   BitVector lanes = threads;
@@ -249,29 +225,46 @@ bool Interpreter::runInstruction(const Instruction &instruction,
 
   Elements results;
   SmallVector<ArrayRef<Element>, 4> inputs(operands.size());
-  bool crossesLanes = isCrossLane(instruction);
+  unsigned first = alignDown(lanes.find_first(), waveSize);
+  auto read = [&](unsigned operand, unsigned lane) {
+    return operands[operand]->at(first + lane);
+  };
+  uint64_t active = lanes.getData()[first / 64] >> first % 64;
+  Wave wave{waveSize, active & maskTrailingOnes<uint64_t>(waveSize), read};
+  if (const Product *product = findProduct(id, *test.target)) {
+    if (!multiplyMatrices(*product, *test.target, wave, results))
+      return false;
+    write(instruction, lanes, results);
+    return true;
+  }
+
+  std::optional<Collective> collective = Collective::get(instruction);
+  bool crossesLanes = isCrossLane(instruction),
+       touchesMemory = isAccess(instruction);
   for (unsigned thread : lanes.set_bits()) {
+    unsigned lane = thread - first;
     for (auto [input, operand] : zip(inputs, operands))
       input = operand->at(thread);
-    if (id == Intrinsic::amdgcn_workitem_id_x) {
-      results.push_back({APInt(32, thread)});
-    } else if (id == Intrinsic::amdgcn_workgroup_id_x) {
-      results.push_back({APInt(32, workgroup)});
-    } else if (id == Intrinsic::amdgcn_set_inactive) {
+    bool isDefined = true;
+    if (std::optional<unsigned> coordinate =
+            id ? getCoordinate(id, thread) : std::nullopt)
+      results.push_back({APInt(32, *coordinate)});
+    else if (id == Intrinsic::amdgcn_set_inactive)
       append_range(results, inputs[!threads[thread]]);
-    } else if (crossesLanes) {
-      unsigned first = alignDown(thread, waveSize);
-      auto read = [&](unsigned operand, unsigned lane) {
-        return operands[operand]->at(first + lane);
-      };
-      uint64_t active = lanes.getData()[first / 64] >> first % 64;
-      Wave wave{waveSize, active & maskTrailingOnes<uint64_t>(waveSize), read};
-      if (!evaluateCrossLane(cast<CallInst>(instruction), wave, thread - first,
-                             results))
-        return false;
-    } else if (!runInThread(instruction, inputs, thread, results)) {
+    else if (touchesMemory)
+      isDefined =
+          runAccess(instruction, inputs,
+                    {memory, getPlaceInGrid(thread), wave, lane}, results);
+    else if (collective)
+      isDefined =
+          evaluateCollective(instruction, *collective, wave, lane, results);
+    else if (crossesLanes)
+      isDefined =
+          evaluateCrossLane(cast<CallInst>(instruction), wave, lane, results);
+    else
+      isDefined = runInThread(instruction, inputs, thread, results);
+    if (!isDefined)
       return false;
-    }
   }
   write(instruction, lanes, results);
   return true;
@@ -281,7 +274,7 @@ bool Interpreter::runInstruction(const Instruction &instruction,
 // Control flow
 //===----------------------------------------------------------------------===//
 
-bool Interpreter::runPhis(const BasicBlock &block, const BitVector &threads) {
+void Interpreter::runPhis(const BasicBlock &block, const BitVector &threads) {
   SmallVector<std::pair<const PHINode *, Elements>> values;
   for (const PHINode &phi : block.phis()) {
     Elements &results = values.emplace_back(&phi, Elements()).second;
@@ -292,7 +285,6 @@ bool Interpreter::runPhis(const BasicBlock &block, const BitVector &threads) {
   }
   for (auto &[phi, results] : values)
     write(*phi, threads, results);
-  return (steps += block.size()) < mostSteps;
 }
 
 const BasicBlock *Interpreter::getSuccessor(const Instruction &terminator,
@@ -313,37 +305,112 @@ const BasicBlock *Interpreter::getSuccessor(const Instruction &terminator,
   return terminator.getSuccessor(0);
 }
 
-bool Interpreter::runWorkgroup() {
-  sharedAllocations.clear();
-  for (const GlobalVariable &global : test.module->globals())
-    bind(global,
-         APInt(64, sharedAllocations.emplace_back(memory.allocateUnwritten(
-                       layout.getTypeAllocSize(global.getValueType())))));
-  DenseMap<const BasicBlock *, BitVector> waiting;
-  waiting.try_emplace(&kernel.front(), numLanes)
-      .first->second.set(0, test.threads);
-  for (steps = 0; !waiting.empty();) {
-    const BasicBlock &block = *find_if(
-        kernel, [&](const BasicBlock &one) { return waiting.contains(&one); });
-    BitVector threads = waiting.lookup(&block);
-    waiting.erase(&block);
-    current = &block.front();
-    if (!runPhis(block, threads))
+bool Interpreter::leaveBlock(Progress &wave) {
+  wave.next = nullptr;
+  if (isa<ReturnInst>(current))
+    return true;
+  for (unsigned thread : wave.lanes.set_bits()) {
+    const BasicBlock *next = getSuccessor(*current, thread);
+    if (!next)
       return false;
-    for (current = &*block.getFirstNonPHIIt(); !current->isTerminator();
-         current = current->getNextNode())
-      if (!runInstruction(*current, threads))
-        return false;
-    if (isa<ReturnInst>(current))
-      continue;
-    for (unsigned thread : threads.set_bits()) {
-      const BasicBlock *next = getSuccessor(*current, thread);
-      if (!next)
-        return false;
-      waiting.try_emplace(next, numLanes).first->second.set(thread);
-      previous[thread] = &block;
-    }
+    wave.waiting.try_emplace(next, numLanes).first->second.set(thread);
+    previous[thread] = current->getParent();
   }
+  return true;
+}
+
+/// Up to the wave's end, a barrier, or a poll that does not find its value.
+bool Interpreter::runTurn(Progress &wave, bool &hasAdvanced) {
+  while (!wave.hasEnded()) {
+    if (!wave.next) {
+      const BasicBlock &block = *find_if(kernel, [&](const BasicBlock &one) {
+        return wave.waiting.contains(&one);
+      });
+      wave.lanes = wave.waiting.lookup(&block);
+      wave.waiting.erase(&block);
+      runPhis(block, wave.lanes);
+      wave.next = &*block.getFirstNonPHIIt();
+    }
+    for (; !(current = wave.next)->isTerminator();
+         wave.next = current->getNextNode()) {
+      if (isBarrier(*current))
+        return true;
+      if (!runInstruction(*current, wave.lanes))
+        return false;
+    }
+    const BasicBlock &block = *current->getParent();
+    if ((wave.steps += block.size()) >= mostSteps || !leaveBlock(wave))
+      return false;
+    if (wave.waiting.contains(&block) && isPoll(block))
+      return true;
+    hasAdvanced = true;
+  }
+  return true;
+}
+
+void Interpreter::reduceWorkgroup(const Instruction &call,
+                                  Collective collective) {
+  const Column &column = getColumn(call.getOperand(0));
+  Element total = column.at(0)[0];
+  for (unsigned thread : seq(1u, test.getThreads()))
+    total = combine(AtomicRMWInst::BinOp(collective.detail), call.getType(),
+                    total, column.at(thread)[0]);
+  columns[&call].elements = {total};
+}
+
+/// A barrier alone orders no memory. It joins the fences around it, as a
+/// counter would that all threads update and then read.
+bool Interpreter::passBarrier(MutableArrayRef<Progress> waves) {
+  unsigned arrived = 0;
+  for (const Progress &wave : waves)
+    arrived += wave.next ? wave.lanes.count() : 0;
+  if (arrived != test.getThreads())
+    return false;
+  const Instruction *first = waves[0].next;
+  for (const Progress &wave : waves)
+    if (wave.next != first && test.isGPUDialect)
+      return false;
+  if (std::optional<Collective> collective = Collective::get(*first)) {
+    reduceWorkgroup(*first, *collective);
+  } else {
+    constexpr uint64_t counter = 0;
+    constexpr Ordering::Strength relaxed = {AtomicOrdering::Monotonic, false};
+    for (unsigned thread : seq(arrived))
+      memory.ordering.write(getPlaceInGrid(thread), counter, relaxed);
+    for (unsigned thread : seq(arrived))
+      memory.ordering.read(getPlaceInGrid(thread), counter, relaxed);
+  }
+  for (Progress &wave : waves)
+    wave.next = wave.next->getNextNode();
+  return true;
+}
+
+bool Interpreter::runWorkgroup() {
+  for (const GlobalVariable &global : test.module->globals())
+    bind(global, APInt(64, memory.allocateUnwritten(layout.getTypeAllocSize(
+                               global.getValueType()))));
+  unsigned waveSize = test.target->waveSize;
+  SmallVector<Progress, 4> waves;
+  for (unsigned first = 0; first < numLanes; first += waveSize)
+    waves.emplace_back()
+        .waiting.try_emplace(&kernel.front(), numLanes)
+        .first->second.set(first,
+                           std::min(first + waveSize, test.getThreads()));
+  if (isReversed)
+    std::reverse(waves.begin(), waves.end());
+  // A wave may set a flag and then stop in the same block, so it takes two idle
+  // rounds to tell a deadlock.
+  for (unsigned idleRounds = 0;
+       !all_of(waves, std::mem_fn(&Progress::hasEnded));) {
+    bool hasAdvanced = false;
+    for (Progress &wave : waves)
+      if (!runTurn(wave, hasAdvanced))
+        return false;
+    idleRounds = passBarrier(waves) || hasAdvanced ? 0 : idleRounds + 1;
+    if (idleRounds == 2)
+      return false;
+  }
+  memory.ordering.endWorkgroup();
   return true;
 }
 
@@ -375,12 +442,12 @@ Expected<Expectation> Interpreter::run() {
   bind(*kernel.getArg(1), APInt(64, output));
   for (auto [argument, value] : zip(drop_begin(kernel.args(), 2), test.values))
     bind(argument, value);
-  for (; workgroup < test.workgroups; ++workgroup)
+  for (; workgroup < test.getWorkgroups(); ++workgroup)
     if (!runWorkgroup())
       return refuse();
   return memory.takeContents(output);
 }
 
-Expected<Expectation> gcn::fuzz::runOnHost(const Case &test) {
-  return Interpreter(test).run();
+Expected<Expectation> gcn::fuzz::runOnHost(const Case &test, bool isReversed) {
+  return Interpreter(test, isReversed).run();
 }

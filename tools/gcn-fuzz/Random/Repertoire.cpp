@@ -28,9 +28,10 @@ static unsigned getWeight(const Operation &operation) {
   return isLong && isWide ? 0 : isWide ? 1 : isLong ? 2 : 4;
 }
 
-Repertoire::Repertoire(LLVMContext &context, unsigned without,
+Repertoire::Repertoire(LLVMContext &context, unsigned without, unsigned always,
                        const Regex *skipped)
-    : context(context), without(without), operations(getOperations(context)) {
+    : context(context), without(without), always(always),
+      operations(getOperations(context)) {
   auto isAllowed = [&](Type *type) {
     return (has(Feature::Vectors) || !type->isVectorTy()) &&
            (has(Feature::OddWidths) || !hasOddWidth(type));

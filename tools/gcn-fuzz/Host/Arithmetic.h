@@ -5,11 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef GCN_FUZZ_ARITHMETIC_H
-#define GCN_FUZZ_ARITHMETIC_H
+#ifndef GCN_FUZZ_HOST_ARITHMETIC_H
+#define GCN_FUZZ_HOST_ARITHMETIC_H
 
 #include "llvm/ADT/APInt.h"
-#include "llvm/IR/Instruction.h"
+#include "llvm/IR/Instructions.h"
 
 namespace gcn::fuzz {
 
@@ -33,6 +33,8 @@ struct Element {
 
 /// The members of a struct follow each other.
 using Elements = llvm::SmallVector<Element, 1>;
+/// The operands of an instruction in one lane.
+using Inputs = llvm::ArrayRef<llvm::ArrayRef<Element>>;
 
 unsigned countElements(llvm::Type *type);
 
@@ -41,12 +43,15 @@ unsigned countInputs(const llvm::Instruction &instruction);
 
 /// Appends what an instruction without side effects gives in one lane. False if
 /// the behaviour is undefined, or the instruction is not known here.
-bool evaluate(const llvm::Instruction &instruction,
-              llvm::ArrayRef<llvm::ArrayRef<Element>> operands,
+bool evaluate(const llvm::Instruction &instruction, Inputs operands,
               Elements &result);
+
+/// What an `atomicrmw` leaves in memory, for scalars of the type.
+Element combine(llvm::AtomicRMWInst::BinOp operation, llvm::Type *type,
+                const Element &old, const Element &value);
 
 Elements evaluateConstant(const llvm::Constant &constant);
 
 } // namespace gcn::fuzz
 
-#endif // GCN_FUZZ_ARITHMETIC_H
+#endif // GCN_FUZZ_HOST_ARITHMETIC_H

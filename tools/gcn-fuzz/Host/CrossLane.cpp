@@ -9,7 +9,8 @@ using namespace gcn::fuzz;
 
 bool gcn::fuzz::isCrossLane(const Instruction &instruction) {
   auto *call = dyn_cast<CallInst>(&instruction);
-  return call && Intrinsic::isTargetIntrinsic(call->getIntrinsicID());
+  return call && call->getIntrinsicID() != Intrinsic::amdgcn_sqrt &&
+         Intrinsic::isTargetIntrinsic(call->getIntrinsicID());
 }
 
 /// For `quad_perm`, `row_shl`, `row_shr`, `row_ror` and the mirrors. Negative
@@ -25,29 +26,6 @@ static int getDPPSource(unsigned control, int lane) {
   if (control < 0x130)
     return row | ((place - distance) & 15);
   return lane ^ (control == 0x140 ? 15 : 7);
-}
-
-/// A lane holds eight bytes of one row of A, and of one column of B. It gets
-/// runs of four rows of one column of the square result.
-static bool multiplyMatrices(const Wave &wave, unsigned lane, unsigned side,
-                             Elements &result) {
-  if (wave.active != ~uint64_t(0))
-    return false;
-  unsigned groups = wave.size / side;
-  for (auto [index, addend] : enumerate(wave.read(2, lane))) {
-    unsigned row = index / 4 * 4 * groups + lane / side * 4 + index % 4;
-    Element sum = addend;
-    for (unsigned group : seq(groups)) {
-      const Element &a = wave.read(0, group * side + row)[0];
-      const Element &b = wave.read(1, group * side + lane % side)[0];
-      sum.state = std::max({sum.state, a.state, b.state});
-      for (unsigned shift = 0; shift < 64; shift += 8)
-        sum.bits += int8_t(a.bits.getZExtValue() >> shift) *
-                    int8_t(b.bits.getZExtValue() >> shift);
-    }
-    result.push_back(sum);
-  }
-  return true;
 }
 
 bool gcn::fuzz::evaluateCrossLane(const CallInst &call, const Wave &wave,
@@ -89,8 +67,8 @@ bool gcn::fuzz::evaluateCrossLane(const CallInst &call, const Wave &wave,
     return copy(0, uniform(1));
   case Intrinsic::amdgcn_writelane:
     // An inactive lane of the register may hold any other value.
-    return uniform(0),
-           isActive(uniform(1)) && copy(uniform(1) == lane ? 0 : 2, lane);
+    uniform(0);
+    return isActive(uniform(1)) && copy(uniform(1) == lane ? 0 : 2, lane);
   case Intrinsic::amdgcn_ballot: {
     uint64_t mask = 0;
     for (unsigned other : seq(wave.size))
@@ -121,11 +99,33 @@ bool gcn::fuzz::evaluateCrossLane(const CallInst &call, const Wave &wave,
     return isActive(from) || number(5, lane) ? copyOrZero(1, from)
                                              : copy(0, lane);
   }
-  case Intrinsic::amdgcn_mfma_i32_16x16x32_i8:
-    return multiplyMatrices(wave, lane, 16, result);
-  case Intrinsic::amdgcn_mfma_i32_32x32x16_i8:
-    return multiplyMatrices(wave, lane, 32, result);
   default:
     return false;
   }
+}
+
+bool gcn::fuzz::evaluateCollective(const Instruction &call,
+                                   Collective collective, const Wave &wave,
+                                   unsigned lane, Elements &result) {
+  Element value = wave.read(0, lane)[0];
+  if (collective.kind != Collective::Shuffle) {
+    for (unsigned other : seq(wave.size))
+      if (other != lane && wave.active >> other & 1)
+        value = combine(AtomicRMWInst::BinOp(collective.detail), call.getType(),
+                        value, wave.read(0, other)[0]);
+    result.push_back(value);
+    return true;
+  }
+  const Element &offset = wave.read(1, lane)[0];
+  if (wave.active != maskTrailingOnes<uint64_t>(wave.size) ||
+      offset.state != Element::Exact || offset.bits.uge(wave.size))
+    return false;
+  unsigned by = offset.bits.getZExtValue();
+  unsigned from =
+      std::array{lane ^ by, lane - by, lane + by, by}[collective.detail];
+  bool isValid = from < wave.size;
+  result.push_back(isValid ? wave.read(0, from)[0]
+                           : Element{value.bits, Element::Unknown});
+  result.push_back({APInt(1, isValid)});
+  return true;
 }

@@ -1,13 +1,25 @@
 //===- Expressions.cpp - Random values within one block -------------------===//
 
 #include "Expressions.h"
-#include "Host.h"
+#include "Collectives.h"
+#include "Host/Host.h"
 
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 
 using namespace llvm;
 using namespace gcn::fuzz;
+
+bool Expressions::has(Feature feature, unsigned percent) {
+  using F = Feature;
+  if (test.isGPUDialect &&
+      is_contained({F::Assembly, F::Buffers, F::CrossLane, F::Flags, F::Flat,
+                    F::LoadsIntoLDS, F::LongBranches, F::Matrix, F::Metadata,
+                    F::WholeWave},
+                   feature))
+    return false;
+  return repertoire.has(feature) && random.chance(percent);
+}
 
 Value *Expressions::makeConstant(Type *type) {
   std::vector<APInt> edges = getEdgeValues(type->getScalarType());
@@ -18,15 +30,45 @@ Value *Expressions::makeConstant(Type *type) {
   return getConstant(type, elements);
 }
 
+/// Bits of a thread's id above those of its lane. Whether they are uniform
+/// depends on the wave size, on the shape of the block and on the mask.
+Value *Expressions::makeWaveBits() {
+  unsigned axis = random.pick({0, 0, 0, 0, 1, 2}),
+           low = random.pick({4, 5, 5, 6, 6, 6});
+  Value *id = builder.CreateIntrinsic(threadIds[axis], {});
+  if (axis)
+    return id;
+  switch (random.below(6)) {
+  case 0:
+    return builder.CreateLShr(id, low);
+  case 1:
+    return builder.CreateAShr(id, low);
+  case 2:
+    return builder.CreateAnd(id, ~0u << low);
+  case 3:
+    return builder.CreateLShr(thread, low);
+  default:
+    return builder.CreateAnd(
+        id,
+        builder.CreateShl(makeInput(id->getType(), random.chance(25)), low));
+  }
+}
+
+Value *Expressions::pickInput(Type *type, bool isUniform) {
+  unsigned size = getSlotBytes(type);
+  Value *base =
+      isUniform || random.chance(20) ? test.getKernel().getArg(0) : ownInput;
+  return builder.CreateInBoundsPtrAdd(
+      base, builder.getInt32(random.below(inputBytes / size) * size));
+}
+
 Value *Expressions::makeInput(Type *type, bool isUniform) {
-  Function &kernel = test.getKernel();
-  for (Argument &argument : kernel.args())
+  if (type->isIntegerTy(32) && !isUniform && random.chance(12))
+    return makeWaveBits();
+  for (Argument &argument : test.getKernel().args())
     if (argument.getType() == type && random.chance(isUniform ? 40 : 10))
       return &argument;
-  unsigned size = getSlotBytes(type);
-  Value *base = isUniform || random.chance(20) ? kernel.getArg(0) : ownInput;
-  Value *offset = builder.getInt32(random.below(inputBytes / size) * size);
-  return createLoad(builder, type, builder.CreateInBoundsPtrAdd(base, offset));
+  return createLoad(builder, type, pickInput(type, isUniform));
 }
 
 Value *Expressions::makeOperand(Type *type, bool isUniform, unsigned depth) {
@@ -55,7 +97,31 @@ Value *Expressions::makeIndex(unsigned end, bool isUniform) {
                            end - 1);
 }
 
+Value *Expressions::makeCommonIndex(unsigned end) {
+  return builder.CreateAnd(makeInput(builder.getInt32Ty(), /*isUniform=*/true),
+                           end - 1);
+}
+
+Value *Expressions::makeAmount() {
+  return random.chance(30)
+             ? makeWaveBits()
+             : makeOperand(builder.getInt32Ty(), random.chance(40));
+}
+
+Value *Expressions::makeTame(Type *type, Value *source) {
+  Value *odd =
+      builder.CreateOr(builder.CreateTrunc(source, builder.getInt8Ty()), 1);
+  Type *scalar = type->getScalarType();
+  Value *value = builder.CreateFMul(builder.CreateSIToFP(odd, scalar),
+                                    ConstantFP::get(scalar, 0.1));
+  return type->isVectorTy()
+             ? builder.CreateVectorSplat(countElements(type), value)
+             : value;
+}
+
 Value *Expressions::makeCondition(bool isUniform) {
+  if (!isUniform && random.chance(8))
+    return builder.CreateIsNull(makeWaveBits());
   if (random.chance(12)) {
     Value *first = makeCondition(isUniform);
     return builder.CreateBinOp(
@@ -63,8 +129,8 @@ Value *Expressions::makeCondition(bool isUniform) {
         first, makeCondition(isUniform || random.chance(30)));
   }
   if (!isUniform && random.chance(10))
-    return builder.CreateICmpULT(thread,
-                                 builder.getInt32(random.below(test.threads)));
+    return builder.CreateICmpULT(
+        thread, builder.getInt32(random.below(test.getThreads())));
   Type *type = random.pick(variables).getType();
   if (type->isVectorTy() || random.chance(25)) {
     Value *bits = makeIndex(random.pick({2, 4, 8}), isUniform);
@@ -117,9 +183,6 @@ Value *Expressions::apply(const Operation &operation, bool isUniform,
 }
 
 Value *Expressions::make(Type *type, bool isUniform, unsigned depth) {
-  auto has = [&](Feature feature, unsigned percent) {
-    return repertoire.has(feature) && random.chance(percent);
-  };
   if (type->isIntegerTy(32) && mayCrossLanes) {
     if (has(Feature::CrossLane, 14))
       return makeCrossLane(isUniform);
@@ -223,6 +286,38 @@ Value *Expressions::makeCrossLane(bool isUniform) {
     return makeDPP(old, any());
   }
   }
+}
+
+Value *Expressions::makeCollective(bool isEveryoneHere) {
+  using Update = AtomicRMWInst;
+  Type *type = random.pick({builder.getInt32Ty(), builder.getInt32Ty(),
+                            builder.getInt64Ty(), builder.getInt16Ty()});
+  if (random.chance(25))
+    type = builder.getFloatTy();
+  Value *value = withoutNaN(makeOperand(type, /*isUniform=*/false));
+  unsigned waveSize = test.target->waveSize;
+  if (isEveryoneHere && test.getThreads() % waveSize == 0 &&
+      random.chance(40)) {
+    auto mode = Collective::Mode(random.below(Collective::NumModes));
+    Value *offset = random.chance(50) ? builder.getInt32(random.below(waveSize))
+                                      : makeCommonIndex(waveSize);
+    Value *pair =
+        Collective{Collective::Shuffle, mode}.create(builder, {value, offset});
+    Value *moved = builder.CreateExtractValue(pair, 0);
+    return builder.CreateSelect(builder.CreateExtractValue(pair, 1), moved,
+                                Constant::getNullValue(type));
+  }
+  // Any order of these gives the same result.
+  Update::BinOp operation =
+      type->isIntegerTy()
+          ? random.pick({Update::Add, Update::Add, Update::And, Update::Or,
+                         Update::Xor, Update::Min, Update::Max, Update::UMin,
+                         Update::UMax})
+          : random.pick({Update::FMinimum, Update::FMaximum});
+  bool isWide = isEveryoneHere && random.chance(40);
+  return Collective{isWide ? Collective::AllReduce : Collective::SubgroupReduce,
+                    uint8_t(operation)}
+      .create(builder, value);
 }
 
 Value *Expressions::makeAssembly() {

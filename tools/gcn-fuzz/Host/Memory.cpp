@@ -55,6 +55,28 @@ Memory::Allocation *Memory::find(uint64_t address, size_t size) {
   return &allocations[index];
 }
 
+bool Memory::Byte::visit(const Access &access, const Ordering &ordering) {
+  auto isAlike = [&](const Visit &other) {
+    return other.use == access.use && other.key == access.key;
+  };
+  auto commutes = [&](const Visit &other) {
+    return other.use != Use::Write && access.use != Use::Write &&
+           (other.use == Use::Watch || access.use == Use::Watch ||
+            isAlike(other));
+  };
+  auto isBefore = [&](const Visit &other) {
+    return ordering.precedes(other.moment, access.thread);
+  };
+  for (const Visit &other : visits)
+    if (!commutes(other) && !isBefore(other))
+      return false;
+  erase_if(visits, [&](const Visit &other) {
+    return access.use == Use::Write || (isAlike(other) && isBefore(other));
+  });
+  visits.push_back({ordering.getNow(access.thread), access.use, access.key});
+  return true;
+}
+
 bool Memory::load(Access access, Type *type, Elements &result) {
   unsigned size = type->getScalarSizeInBits() / 8, count = countElements(type);
   Allocation *allocation = find(access.address, size * count);
@@ -68,12 +90,8 @@ bool Memory::load(Access access, Type *type, Elements &result) {
     for (Byte &byte : MutableArrayRef(allocation->states).slice(offset, size)) {
       if (!byte.isKnown)
         element.state = Element::Unknown;
-      if (access.commutingKind)
-        continue;
-      if (byte.writer != nobody && byte.writer != access.thread)
+      if (!byte.visit(access, ordering))
         return false;
-      bool isAlone = byte.reader == nobody || byte.reader == access.thread;
-      byte.reader = isAlone ? access.thread : several;
     }
   }
   return true;
@@ -96,31 +114,14 @@ bool Memory::store(Access access, Type *type, ArrayRef<Element> value) {
                                   element.state};
     for (unsigned index : seq(size)) {
       Byte &byte = allocation->states[offset];
-      uint8_t bits = element.bits.extractBitsAsZExtValue(8, 8 * index);
-      bool isAlone = byte.writer == nobody || byte.writer == access.thread;
-      if (byte.writer != nobody && byte.commutingKind != access.commutingKind)
-        byte.commutingKind = UINT8_MAX;
-      else
-        byte.commutingKind = access.commutingKind;
-      bool commutes = byte.commutingKind == access.commutingKind &&
-                      (access.commutingKind || contents.bytes[offset] == bits);
-      if ((byte.reader != nobody && byte.reader != access.thread) ||
-          (!isAlone && !commutes))
+      if (!byte.visit(access, ordering))
         return false;
-      // A thread's second value could land after the other threads' stores.
-      if (byte.writer != nobody && !commutes)
-        byte.commutingKind = UINT8_MAX;
-      byte.writer = isAlone ? access.thread : several;
       byte.isKnown = element.state == Element::Exact;
-      contents.bytes[offset++] = bits;
+      contents.bytes[offset++] =
+          element.bits.extractBitsAsZExtValue(8, 8 * index);
     }
   }
   return true;
-}
-
-void Memory::synchronize(uint64_t address) {
-  for (Byte &byte : find(address, 0)->states)
-    byte.reader = byte.writer = nobody;
 }
 
 Expectation Memory::takeContents(uint64_t address) {

@@ -1,7 +1,7 @@
 //===- RandomKernel.h - Seeded random kernels -------------------*- C++ -*-===//
 
-#ifndef GCN_FUZZ_RANDOMKERNEL_H
-#define GCN_FUZZ_RANDOMKERNEL_H
+#ifndef GCN_FUZZ_RANDOM_RANDOMKERNEL_H
+#define GCN_FUZZ_RANDOM_RANDOMKERNEL_H
 
 #include "Repertoire.h"
 
@@ -13,4 +13,4 @@ Case makeRandomKernel(uint64_t seed, const Repertoire &repertoire,
 
 } // namespace gcn::fuzz
 
-#endif // GCN_FUZZ_RANDOMKERNEL_H
+#endif // GCN_FUZZ_RANDOM_RANDOMKERNEL_H

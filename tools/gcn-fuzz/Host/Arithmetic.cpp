@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/APSInt.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
 
 #include <cmath>
 
@@ -251,6 +252,9 @@ static Result evaluateFloatCall(const IntrinsicInst &call, Operands operands,
     return rounded(scalbn(a, operands[1]->bits.getSExtValue(), nearest));
   case Intrinsic::sqrt:
     return throughDouble(std::sqrt, a, Element::Exact);
+  case Intrinsic::amdgcn_sqrt:
+    return a.isDenormal() ? unknown(width)
+                          : throughDouble(std::sqrt, a, Element::Near);
   case Intrinsic::exp:
     return throughDouble(std::exp, a, Element::Near);
   case Intrinsic::exp2:
@@ -418,8 +422,10 @@ static bool rearrange(const Instruction &instruction,
   const Element &index = operands.back()[0];
   if (!isKnown(&index) || index.bits.uge(first.size()))
     return false;
-  if (isa<ExtractElementInst>(instruction))
-    return result.push_back(first[index.bits.getZExtValue()]), true;
+  if (isa<ExtractElementInst>(instruction)) {
+    result.push_back(first[index.bits.getZExtValue()]);
+    return true;
+  }
   for (auto [position, element] : enumerate(first))
     result.push_back(index.bits == position ? operands[1][0] : element);
   return true;
@@ -442,8 +448,10 @@ bool gcn::fuzz::evaluate(const Instruction &instruction,
   Type *type = instruction.getType();
   if (operands.empty())
     return false;
-  if (isa<BitCastInst>(instruction))
-    return reinterpret(operands[0], type, result), true;
+  if (isa<BitCastInst>(instruction)) {
+    reinterpret(operands[0], type, result);
+    return true;
+  }
   if (isa<ShuffleVectorInst, ExtractValueInst, ExtractElementInst,
           InsertElementInst>(instruction))
     return rearrange(instruction, operands, result);
@@ -456,7 +464,8 @@ bool gcn::fuzz::evaluate(const Instruction &instruction,
     for (const Element &element : operands[0].drop_front())
       if (!(reduced = evaluateElement(instruction, {&*reduced, &element})))
         return false;
-    return result.push_back(*reduced), true;
+    result.push_back(*reduced);
+    return true;
   }
   SmallVector<const Element *, 3> inputs(operands.size());
   for (unsigned index : seq(countElements(type))) {
@@ -468,6 +477,62 @@ bool gcn::fuzz::evaluate(const Instruction &instruction,
     result.push_back(std::move(*element));
   }
   return true;
+}
+
+static Element combineFloats(AtomicRMWInst::BinOp operation, const APFloat &a,
+                             const APFloat &b) {
+  bool isOpen = a.isNaN() || b.isNaN() || (a.isZero() && b.isZero());
+  Element open = unknown(APFloat::getSizeInBits(a.getSemantics()));
+  switch (operation) {
+  case AtomicRMWInst::FAdd:
+    return rounded(a + b);
+  case AtomicRMWInst::FSub:
+    return rounded(a - b);
+  case AtomicRMWInst::FMax:
+    return isOpen ? open : rounded(maximum(a, b));
+  case AtomicRMWInst::FMin:
+    return isOpen ? open : rounded(minimum(a, b));
+  case AtomicRMWInst::FMaximum:
+    return rounded(maximum(a, b));
+  case AtomicRMWInst::FMinimum:
+    return rounded(minimum(a, b));
+  default:
+    return open;
+  }
+}
+
+Element gcn::fuzz::combine(AtomicRMWInst::BinOp operation, Type *type,
+                           const Element &old, const Element &value) {
+  const APInt &a = old.bits, &b = value.bits;
+  if (old.state != Element::Exact || value.state != Element::Exact)
+    return unknown(type->getScalarSizeInBits());
+  switch (operation) {
+  case AtomicRMWInst::Xchg:
+    return value;
+  case AtomicRMWInst::Add:
+    return exact(a + b);
+  case AtomicRMWInst::Sub:
+    return exact(a - b);
+  case AtomicRMWInst::And:
+    return exact(a & b);
+  case AtomicRMWInst::Nand:
+    return exact(~(a & b));
+  case AtomicRMWInst::Or:
+    return exact(a | b);
+  case AtomicRMWInst::Xor:
+    return exact(a ^ b);
+  case AtomicRMWInst::Max:
+    return exact(APIntOps::smax(a, b));
+  case AtomicRMWInst::Min:
+    return exact(APIntOps::smin(a, b));
+  case AtomicRMWInst::UMax:
+    return exact(APIntOps::umax(a, b));
+  case AtomicRMWInst::UMin:
+    return exact(APIntOps::umin(a, b));
+  default:
+    const fltSemantics &semantics = type->getScalarType()->getFltSemantics();
+    return combineFloats(operation, {semantics, a}, {semantics, b});
+  }
 }
 
 Elements gcn::fuzz::evaluateConstant(const Constant &constant) {
