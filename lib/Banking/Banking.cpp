@@ -70,10 +70,14 @@ FuncOp Banker::translate(Function &kernel, mlir::Location loc,
   IRLinks &links = state->module.links;
   StringRef features = getFeatures(kernel, machine);
   const Chip &chip = cantFail(Chip::get(machine.getTargetCPU(), features));
-  if (StringRef reason = findObstacle(kernel, chip); !reason.empty())
-    return refusal = {loc, kernel.getName().str(), reason.str()}, nullptr;
-  if (auto [op, reason] = findCallObstacle(kernel); op)
-    return refusal = {loc, getNameInMessages(*op), reason.str()}, nullptr;
+  if (StringRef reason = findObstacle(kernel, chip); !reason.empty()) {
+    refusal = {loc, kernel.getName().str(), reason.str()};
+    return nullptr;
+  }
+  if (auto [op, reason] = findCallObstacle(kernel); op) {
+    refusal = {loc, getNameInMessages(*op), reason.str()};
+    return nullptr;
+  }
 
   // A 16-bit value has a whole register to itself.
   if (chip.hasFeature("real-true16"))

@@ -1,7 +1,7 @@
 //===- ControlFlow.cpp - Branches and phis --------------------------------===//
 //
 // In structured code a divergent branch either skips a region or closes a loop.
-// The wave runs both ways in turn, and the lanes meet again in one block.
+// The wave runs both ways in turn, and the lanes reconverge in one block.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,7 +22,7 @@ static bool hasTwoWays(const BasicBlock &block) {
          branch->getSuccessor(0) != branch->getSuccessor(1);
 }
 
-void Translator::findMeetings() {
+void Translator::findReconvergence() {
   auto diverges = [&](const BasicBlock &block) {
     return hasTwoWays(block) &&
            analyses.uniformity.hasDivergentTerminator(block);
@@ -33,21 +33,22 @@ void Translator::findMeetings() {
                      *other = current->getSuccessor(1);
     const Loop *loop = analyses.loops.getLoopFor(&block);
     bool closesLoop = loop && loop->getHeader() == other;
-    const BasicBlock *meeting = closesLoop ? taken : other;
+    const BasicBlock *join = closesLoop ? taken : other;
     bool isStructured =
         taken->getSinglePredecessor() &&
         (closesLoop
              ? loop->getLoopLatch() == &block &&
                    loop->getExitingBlock() == &block
-             : analyses.loops.getLoopFor(meeting) == loop &&
-                   meeting->hasNPredecessorsOrMore(2) &&
-                   all_of(predecessors(meeting), [&](const BasicBlock *from) {
+             : analyses.loops.getLoopFor(join) == loop &&
+                   join->hasNPredecessorsOrMore(2) &&
+                   all_of(predecessors(join), [&](const BasicBlock *from) {
                      return from == &block ||
                             (analyses.dominance.dominates(taken, from) &&
                              !diverges(*from));
                    }));
     if (!isStructured ||
-        !meetings.try_emplace(meeting, Meeting{&block, closesLoop}).second)
+        !reconvergences.try_emplace(join, Reconvergence{&block, closesLoop})
+             .second)
       refuse("this divergent branch could not be structured");
   }
   current = nullptr;
@@ -55,18 +56,18 @@ void Translator::findMeetings() {
 
 /// The phi that sends just the lanes which skipped an `if` into its `else`.
 const PHINode *Translator::getElseCondition(const BasicBlock &block) const {
-  auto meeting = meetings.find(&block);
-  if (meeting == meetings.end() || meeting->second.isLoopExit ||
+  auto join = reconvergences.find(&block);
+  if (join == reconvergences.end() || join->second.isLoopExit ||
       !hasTwoWays(block))
     return nullptr;
   auto *branch = cast<BranchInst>(block.getTerminator());
   auto *phi = dyn_cast<PHINode>(branch->getCondition());
   if (!phi || phi->getParent() != &block || !phi->hasOneUse() ||
-      meetings.lookup(branch->getSuccessor(1)).branch != &block)
+      reconvergences.lookup(branch->getSuccessor(1)).branch != &block)
     return nullptr;
   for (auto [value, from] : zip(phi->incoming_values(), phi->blocks()))
     if (value !=
-        ConstantInt::getBool(phi->getContext(), from == meeting->second.branch))
+        ConstantInt::getBool(phi->getContext(), from == join->second.branch))
       return nullptr;
   return phi;
 }
@@ -120,7 +121,7 @@ const Value *Translator::findSoleInput(const PHINode &phi) const {
   }
   auto *definition = dyn_cast_if_present<Instruction>(sole);
   bool isOutOfReach =
-      definition && (meetings.lookup(phi.getParent()).isLoopExit ||
+      definition && (reconvergences.lookup(phi.getParent()).isLoopExit ||
                      !analyses.dominance.properlyDominates(
                          definition->getParent(), phi.getParent()));
   return isOutOfReach ? nullptr : sole;
@@ -185,7 +186,7 @@ void Translator::enterBlock(const BasicBlock &block) {
     if (const Value *sole = findSoleInput(phi))
       define(phi, get(sole));
   // Lanes that are about to end need not come back for it.
-  if (Reg waiting = meetings.lookup(&block).waiting;
+  if (Reg waiting = reconvergences.lookup(&block).waiting;
       waiting && !getElseCondition(block) &&
       !isa<ReturnInst>(block.getFirstNonPHIIt()))
     build.emit(opcode::SI_END_CF, {}, {waiting});
@@ -202,7 +203,7 @@ Reg Translator::readSlot(const Slot &slot, const BasicBlock &from) {
 SmallVector<Reg> Translator::passArguments(const BasicBlock &from,
                                            const BasicBlock &to) {
   SmallVector<Reg> passed;
-  Meeting meeting = meetings.lookup(&to);
+  Reconvergence join = reconvergences.lookup(&to);
   Reg active;
   auto mergeLanes = [&](Reg value, Reg old) {
     if (getDefinition(old, opcode::G_IMPLICIT_DEF))
@@ -218,12 +219,11 @@ SmallVector<Reg> Translator::passArguments(const BasicBlock &from,
     Bank bank = getBank(slot.argument);
     if (bank == Bank::SGPR) {
       value = build.toScalar(value);
-    } else if (bank == Bank::LaneMask && meeting.isLoopExit) {
+    } else if (bank == Bank::LaneMask && join.isLoopExit) {
       value = carry(from, [&](Reg old) { return mergeLanes(value, old); });
-    } else if (bank == Bank::LaneMask && meeting.branch &&
-               meeting.branch != &from) {
-      value = mergeLanes(value, readSlot(slot, *meeting.branch));
-    } else if (meeting.isLoopExit && isScalar(value) && !getConstant(value)) {
+    } else if (bank == Bank::LaneMask && join.branch && join.branch != &from) {
+      value = mergeLanes(value, readSlot(slot, *join.branch));
+    } else if (join.isLoopExit && isScalar(value) && !getConstant(value)) {
       // Each lane keeps what the scalar was when it left.
       value = buildCopy(build.ops, build.loc, slot.argument.getType(), value);
     }
@@ -256,22 +256,23 @@ void Translator::translateBranch(const BranchInst &branch) {
   if (targets.size() == 2) {
     mlir::Type mask = build.getType(Bank::LaneMask, s1);
     Operand first = Operand::successor(0), second = Operand::successor(1);
-    auto meetsAt = [&](unsigned way) {
-      return meetings.lookup(targets[way]).branch == &block;
+    auto reconvergesAt = [&](unsigned way) {
+      return reconvergences.lookup(targets[way]).branch == &block;
     };
-    if (meetsAt(0)) {
+    if (reconvergesAt(0)) {
       Reg leaves = getWhole(branch.getCondition());
-      Reg left = meetings[targets[0]].waiting = carry(block, [&](Reg earlier) {
-        return build.emit(opcode::SI_IF_BREAK, mask, {leaves, earlier})
-            ->getResult(0);
-      });
+      Reg left = reconvergences[targets[0]].waiting =
+          carry(block, [&](Reg earlier) {
+            return build.emit(opcode::SI_IF_BREAK, mask, {leaves, earlier})
+                ->getResult(0);
+          });
       append_range(passed[1], std::exchange(carriedMasks, {}));
       build.emit(opcode::SI_LOOP, {}, {left, second});
-    } else if (meetsAt(1)) {
+    } else if (reconvergesAt(1)) {
       bool isElse = getElseCondition(block);
-      Reg entering =
-          isElse ? meetings[&block].waiting : getWhole(branch.getCondition());
-      meetings[targets[1]].waiting =
+      Reg entering = isElse ? reconvergences[&block].waiting
+                            : getWhole(branch.getCondition());
+      reconvergences[targets[1]].waiting =
           build
               .emit(isElse ? opcode::SI_ELSE : opcode::SI_IF, mask,
                     {entering, second})

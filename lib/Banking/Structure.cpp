@@ -73,15 +73,15 @@ analyze(BranchInst &branch, const DominatorTree &dominance,
   Fork fork{&branch, findEnd(ways[1]) == ways[0]};
   if (fork.isInverted)
     std::swap(ways[0], ways[1]);
-  BasicBlock *meeting = findEnd(ways[0]);
-  if (!meeting || (meeting != ways[1] && meeting != findEnd(ways[1])) ||
-      (loop && (meeting == loop->getHeader() || !loop->contains(meeting) ||
+  BasicBlock *join = findEnd(ways[0]);
+  if (!join || (join != ways[1] && join != findEnd(ways[1])) ||
+      (loop && (join == loop->getHeader() || !loop->contains(join) ||
                 !loop->contains(ways[0]) || !loop->contains(ways[1]))))
     return std::nullopt;
-  for (Use &edge : meeting->uses())
+  for (Use &edge : join->uses())
     for (unsigned way : {0, 1})
       if (auto *from = dyn_cast<Instruction>(edge.getUser());
-          from && ways[way] != meeting &&
+          from && ways[way] != join &&
           dominance.dominates(ways[way], from->getParent()))
         fork.exits[way].push_back(&edge);
   return fork;
@@ -109,24 +109,24 @@ static BasicBlock *isolate(ArrayRef<Use *> edges, BasicBlock *also = nullptr) {
 static BasicBlock *chainArms(Fork &fork) {
   BasicBlock *head = fork.branch->getParent(),
              *second = fork.branch->getSuccessor(1);
-  BasicBlock *end = isolate(fork.exits[0]),
-             *meeting = end->getSingleSuccessor();
+  BasicBlock *end = isolate(fork.exits[0]), *join = end->getSingleSuccessor();
   BasicBlock *flow =
       BasicBlock::Create(head->getContext(), "", head->getParent(), second);
   IRBuilder<> builder(flow);
   builder.SetCurrentDebugLocation(fork.branch->getDebugLoc());
-  auto join = [&](Value *skipped, Value *entered) {
+  auto makePhi = [&](Value *skipped, Value *entered) {
     PHINode *phi = builder.CreatePHI(entered->getType(), 2);
     phi->addIncoming(skipped, head);
     phi->addIncoming(entered, end);
     return phi;
   };
-  for (PHINode &phi : meeting->phis())
-    phi.setIncomingValueForBlock(end, join(PoisonValue::get(phi.getType()),
-                                           phi.getIncomingValueForBlock(end)));
-  builder.CreateCondBr(join(builder.getTrue(), builder.getFalse()), second,
-                       meeting);
-  meeting->replacePhiUsesWith(end, flow);
+  for (PHINode &phi : join->phis())
+    phi.setIncomingValueForBlock(end,
+                                 makePhi(PoisonValue::get(phi.getType()),
+                                         phi.getIncomingValueForBlock(end)));
+  builder.CreateCondBr(makePhi(builder.getTrue(), builder.getFalse()), second,
+                       join);
+  join->replacePhiUsesWith(end, flow);
   second->replacePhiUsesWith(head, flow);
   end->getTerminator()->setSuccessor(0, flow);
   fork.branch->setSuccessor(1, flow);

@@ -259,7 +259,7 @@ void Translator::run(function_ref<mlir::Location(const Instruction &)> locate) {
     build.addBlock(*block, block->isEntryBlock() ? &body.front()
                                                  : &body.emplaceBlock());
   build.changesMode = layout.writesHardwareRegisters;
-  findMeetings();
+  findReconvergence();
 
   findVectorValues();
   for (const BasicBlock *block : order)

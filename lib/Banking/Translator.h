@@ -127,10 +127,10 @@ public:
   const KernelLayout &layout;
 
 private:
-  /// A divergent branch, at the block where its lanes meet again.
-  struct Meeting {
+  /// A divergent branch, at the block where its lanes reconverge.
+  struct Reconvergence {
     const llvm::BasicBlock *branch;
-    /// Whether the branch closes a loop; otherwise it skips to the meeting.
+    /// Whether the branch closes a loop; otherwise it skips to that block.
     bool isLoopExit;
     /// The lanes that wait there.
     Reg waiting;
@@ -151,7 +151,7 @@ private:
   void readArguments();
 
   // ControlFlow.cpp.
-  void findMeetings();
+  void findReconvergence();
   void findVectorValues();
   const llvm::Value *findSoleInput(const llvm::PHINode &phi) const;
   void createSlots(const llvm::BasicBlock &block);
@@ -210,7 +210,7 @@ private:
   llvm::DenseMap<const llvm::Value *, llvm::ArrayRef<Byte>> values;
   llvm::SmallDenseMap<KernelInput, Reg> inputValues;
 
-  llvm::DenseMap<const llvm::BasicBlock *, Meeting> meetings;
+  llvm::DenseMap<const llvm::BasicBlock *, Reconvergence> reconvergences;
   llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<Slot, 0>> slots;
   /// What carry() has for the back edge of the current block.
   llvm::SmallVector<Reg> carriedMasks;

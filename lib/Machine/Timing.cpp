@@ -51,3 +51,9 @@ unsigned gcn::getHazardDistance(const Chip &chip, unsigned producer,
              ? 2
              : 0;
 }
+
+Replay gcn::getReplay(const Chip &chip) {
+  if (chip.hasFeature("wait-xcnt"))
+    return Replay::UntilWait;
+  return chip.hasFeature("xnack-support") ? Replay::OfClause : Replay::Never;
+}

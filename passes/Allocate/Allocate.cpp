@@ -7,9 +7,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Lower/Builder.h"
 #include "../Schedule/Scheduler.h"
 #include "Budget.h"
-#include "Builder.h"
 #include "Explain.h"
 
 #include "gcn/Machine/Occupancy.h"
@@ -22,7 +22,7 @@ namespace {
 /// A program with its registers.
 struct Outcome {
   Program program;
-  std::array<unsigned, Scratch + 1> used = {};
+  std::array<unsigned, AGPR + 1> used = {};
   unsigned vectorWords = 0;
   SpillLog log;
 };
@@ -31,26 +31,31 @@ class Allocator {
 public:
   Allocator(FuncOp func, const AllocationOptions &options, AllocationLog &log)
       : func(func), chip(func.getTarget()), options(options), log(log),
+        strategy(options.strategy ? *options.strategy : ownStrategy),
         budget(func, options) {}
 
   LogicalResult prepare();
-  Program schedule(unsigned slack) const;
+  FailureOr<Program> schedule(unsigned slack) const;
   LogicalResult run();
 
 private:
   LogicalResult fit(Outcome &outcome, File file, unsigned limit, unsigned goal);
-  void placeShadows(Outcome &outcome, File file);
+  void placeSpillSlots(Outcome &outcome, File file);
   FailureOr<Outcome> attempt(unsigned slack);
 
   FuncOp func;
   const Chip &chip;
   AllocationOptions options;
   AllocationLog &log;
+  Strategy ownStrategy;
+  const Strategy &strategy;
   Budget budget;
   Program source;
   std::optional<Scheduler> scheduler;
   unsigned vectorGoal = 0, scalarGoal = 0;
   bool mergesPins = true, maySpill = false;
+  /// Whether an error was reported, which ends all attempts.
+  bool hasFailed = false;
   /// Reports why the last attempt failed.
   std::function<void()> explain;
 };
@@ -60,14 +65,15 @@ private:
 // Attempts
 //===----------------------------------------------------------------------===//
 
-static bool hasShadows(const Program &program, File file) {
+static bool hasSpillSlots(const Program &program, File file) {
   return llvm::any_of(program.variables, [&](const Variable &variable) {
-    return variable.isShadow && variable.getFile() == file;
+    return variable.isSpillSlot && variable.getFile() == file;
   });
 }
 
-/// Assigns one bank. Free registers need not be adjacent, so a load within the
-/// limit may still need spills; each round makes room for what was left over.
+/// Assigns one bank. Free registers need not be adjacent, so a pressure within
+/// the limit may still need spills; each round makes room for what was left
+/// over.
 LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
                              unsigned goal) {
   Pool pool = budget.getPool(outcome.program, file, limit, goal);
@@ -77,28 +83,29 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
   int peak = liveness.getPeak()[file];
   auto fail = [&](const Twine &problem, int pinned = -1) {
     explain = [program = outcome.program, file, text = problem.str(), pinned] {
-      explainLoad(program, file, text, pinned);
+      explainPressure(program, file, text, pinned);
     };
     return failure();
   };
 
   std::optional<Program> spilled;
-  llvm::BitVector exiled(outcome.program.variables.size());
+  llvm::BitVector spilledEverywhere(outcome.program.variables.size());
   for (int target = std::min(peak, room), cut = step;; cut *= 2) {
     // The caller has another attempt to make, and nothing to explain.
     if (target < peak && !maySpill)
       return failure();
     if (target < peak) {
       pool.isThorough = false;
-      auto spillTo = [&](int load) {
-        return load >= 0 &&
-               succeeded(spill(spilled.emplace(outcome.program), file, load,
-                               std::max(peak - load, 0), exiled));
+      auto spillTo = [&](int pressure) {
+        return pressure >= 0 &&
+               succeeded(spill(spilled.emplace(outcome.program), strategy, file,
+                               pressure, std::max(peak - pressure, 0),
+                               spilledEverywhere));
       };
       bool isLowered = spillTo(target);
       // The last resort keeps no value in a register between its uses.
-      if (!isLowered && !exiled.all()) {
-        exiled.set();
+      if (!isLowered && !spilledEverywhere.all()) {
+        spilledEverywhere.set();
         cut = step;
         isLowered = spillTo(target = std::min(peak - 1, room));
       }
@@ -106,7 +113,7 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
         return fail("this does not fit into " + Twine(limit) + " " +
                     fileNames[file] + ", even with spills");
       if (options.forbidsSpills &&
-          hasShadows(*spilled, file == SGPR ? Lanes : Scratch))
+          hasSpillSlots(*spilled, file == SGPR ? Lanes : Scratch))
         return fail("this does not fit into " + Twine(limit) + " " +
                     fileNames[file] + ", and spills are forbidden");
       if (outcome.program.irregularExecWrite && file != SGPR) {
@@ -117,8 +124,9 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
         return failure();
       }
     }
-    Assignment result = spilled ? assign(*spilled, Liveness(*spilled), pool)
-                                : assign(outcome.program, liveness, pool);
+    Assignment result =
+        spilled ? strategy.assign(*spilled, Liveness(*spilled), pool)
+                : strategy.assign(outcome.program, liveness, pool);
     if (result.conflict >= 0)
       return fail("a pinned register is taken, reserved or beyond the budget",
                   spilled ? -1 : result.conflict);
@@ -127,14 +135,14 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
       break;
     }
     // A word that finds no place is mostly a long-lived address. Tuples are
-    // left over where the load is too high to pack.
+    // left over where the pressure is too high to pack.
     int missingTuples = 0;
-    for (unsigned index : result.homeless) {
+    for (unsigned index : result.unassigned) {
       const Variable &variable =
           (spilled ? *spilled : outcome.program).variables[index];
       if (variable.size <= step &&
-          result.homeless.size() <= pool.limit / step / 16)
-        exiled.set(variable.whole);
+          result.unassigned.size() <= pool.limit / step / 16)
+        spilledEverywhere.set(variable.whole);
       else
         missingTuples += variable.size;
     }
@@ -146,29 +154,35 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
   return success();
 }
 
-void Allocator::placeShadows(Outcome &outcome, File file) {
+void Allocator::placeSpillSlots(Outcome &outcome, File file) {
   Liveness liveness(outcome.program);
   for (unsigned limit = 256;; limit *= 2) {
     Pool pool = budget.getPool(outcome.program, file, limit, limit);
-    outcome.used[file] = assign(outcome.program, liveness, pool).used;
-    if (outcome.used[file] + 64 <= pool.limit)
+    // With room left for the widest variable, each has found a place.
+    if (strategy.assign(outcome.program, liveness, pool).used + 64 <=
+        pool.limit)
       return;
   }
 }
 
-Program Allocator::schedule(unsigned slack) const {
+FailureOr<Program> Allocator::schedule(unsigned slack) const {
   int vectors = std::min(vectorGoal, budget.limits[VGPR]);
   if (llvm::any_of(source.variables, [](const Variable &variable) {
         return variable.getFile() == AGPR;
       }))
     vectors = vectorGoal;
   return scheduler->apply(
-      {int(scalarGoal) - 8 - int(slack),
-       (vectors - int(slack)) * int(source.vectorUnitsPerWord)});
+      strategy, {int(scalarGoal) - 8 - int(slack),
+                 (vectors - int(slack)) * int(source.vectorUnitsPerWord)});
 }
 
 FailureOr<Outcome> Allocator::attempt(unsigned slack) {
-  Outcome outcome{schedule(slack)};
+  if (hasFailed)
+    return failure();
+  FailureOr<Program> scheduled = schedule(slack);
+  if ((hasFailed = failed(scheduled)))
+    return failure();
+  Outcome outcome{std::move(*scheduled)};
   Program &program = outcome.program;
   coalesce(program, mergesPins);
 
@@ -178,10 +192,10 @@ FailureOr<Outcome> Allocator::attempt(unsigned slack) {
                 : budget.limits[SGPR];
   if (failed(fit(outcome, SGPR, scalarLimit, scalarGoal)))
     return failure();
-  if (hasShadows(program, Lanes)) {
-    placeShadows(outcome, Lanes);
+  if (hasSpillSlots(program, Lanes)) {
+    placeSpillSlots(outcome, Lanes);
     outcome.log.add(program, 1 << Lanes);
-    lowerLaneSpills(program, outcome.used[Lanes]);
+    lowerLaneSpills(program);
   }
 
   // Where the banks share a budget, the VGPRs keep room to work in.
@@ -204,7 +218,7 @@ FailureOr<Outcome> Allocator::attempt(unsigned slack) {
                  leftFor(vectorGoal))))
     return failure();
 
-  if (hasShadows(program, Scratch)) {
+  if (hasSpillSlots(program, Scratch)) {
     unsigned spare = budget.limits[AGPR];
     if (shares)
       spare = std::min<int>(
@@ -212,9 +226,9 @@ FailureOr<Outcome> Allocator::attempt(unsigned slack) {
           std::max<int>(
               budget.vectorLimit - llvm::alignTo(outcome.used[VGPR], 4), 0));
     if (spare > outcome.used[AGPR] && program.vectorUnitsPerWord == 1)
-      outcome.used[AGPR] = moveShadowsToAGPRs(
-          program, budget.getPool(program, AGPR, spare, spare));
-    placeShadows(outcome, Scratch);
+      outcome.used[AGPR] = moveSpillSlotsToAGPRs(
+          program, strategy, budget.getPool(program, AGPR, spare, spare));
+    placeSpillSlots(outcome, Scratch);
     outcome.log.add(program, 1 << AGPR | 1 << Scratch);
   }
   outcome.vectorWords =
@@ -284,8 +298,10 @@ LogicalResult Allocator::run() {
       break;
     slack = 2 * slack + excess + 1;
   }
+  if (!best && !hasFailed)
+    explain();
   if (!best)
-    return explain(), failure();
+    return failure();
   // A wave that is lost anyway leaves registers to hide latency with.
   if (unsigned reached = budget.getVectorGoal(best->vectorWords);
       reached > vectorGoal && !best->log.cost) {
@@ -299,6 +315,9 @@ LogicalResult Allocator::run() {
   }
 
   Program &program = best->program;
+  if (hasFailed || ((options.verifies || options.strategy) &&
+                    failed(checkAllocation(source, program))))
+    return failure();
   if (program.hasWholeWaveCode) {
     unsigned place = llvm::alignTo(best->used[SGPR], 2);
     while (budget.reserved.overlaps(Span::ofWords(Bank::SGPR, place, 2)))
@@ -316,7 +335,7 @@ LogicalResult Allocator::run() {
   if (scalarSpills)
     recordScalarSpills(func, scalarSpills);
   log.spills = std::move(best->log.spills);
-  emit(program, func, best->used[Scratch]);
+  emit(program, func);
   func->setAttr(scheduledAttrName, UnitAttr::get(func.getContext()));
   return success();
 }
@@ -324,6 +343,8 @@ LogicalResult Allocator::run() {
 //===----------------------------------------------------------------------===//
 // Entry points
 //===----------------------------------------------------------------------===//
+
+Strategy::~Strategy() = default;
 
 LogicalResult gcn::allocateRegisters(FuncOp func, AllocationOptions options,
                                      AllocationLog &log) {
@@ -339,6 +360,9 @@ LogicalResult gcn::scheduleInstructions(FuncOp func, AllocationOptions options,
   Allocator allocator(func, options, log);
   if (failed(allocator.prepare()))
     return failure();
-  reorderOps(allocator.schedule(/*slack=*/2));
+  FailureOr<Program> scheduled = allocator.schedule(/*slack=*/2);
+  if (failed(scheduled))
+    return failure();
+  reorderOps(*scheduled);
   return success();
 }

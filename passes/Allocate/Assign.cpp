@@ -45,7 +45,7 @@ private:
   Bits findBarredOrigins(const Item &item);
   bool fits(const Item &item, const Bits &barred, int origin) const;
   void take(const Item &item, int origin);
-  bool place(const Item &item, bool onlyByWish);
+  bool place(const Item &item, bool onlyByHint);
   void placeOrMiss(const Item &item);
   void sortItems(Order order);
   void attempt(Order order);
@@ -167,22 +167,27 @@ void Assigner::take(const Item &item, int origin) {
     result.used = std::max<unsigned>(result.used, origin + variable.size);
 }
 
-bool Assigner::place(const Item &item, bool onlyByWish) {
+bool Assigner::place(const Item &item, bool onlyByHint) {
   const Variable &variable = program.variables[item.variable];
-  SmallVector<int, 4> wishes;
+  SmallVector<int, 4> hints;
   for (auto [other, distance] : item.partners)
     if (int at = program.variables[other].place; at != Constraint::anywhere)
-      wishes.push_back(at + distance);
+      hints.push_back(at + distance);
   if (variable.prefersVCC)
-    wishes.push_back(Constraint::vcc);
-  if (onlyByWish && wishes.empty())
+    hints.push_back(Constraint::vcc);
+  if (onlyByHint && hints.empty())
     return false;
 
   Bits barred = findBarredOrigins(item);
-  for (int origin : wishes)
-    if (fits(item, barred, origin))
-      return take(item, origin), true;
-  if (onlyByWish)
+  auto takeIfFree = [&](int origin) {
+    if (!fits(item, barred, origin))
+      return false;
+    take(item, origin);
+    return true;
+  };
+  if (llvm::any_of(hints, takeIfFree))
+    return true;
+  if (onlyByHint)
     return false;
   // Tuples that start at multiples of their width leave no slivers between
   // them.
@@ -190,21 +195,20 @@ bool Assigner::place(const Item &item, bool onlyByWish) {
   if (width > 2 * program.getUnitsPerWord(pool.file) && pool.file != SGPR)
     for (unsigned origin = variable.constraint.phase;
          origin + variable.size <= pool.goal; origin += width)
-      if (fits(item, barred, origin))
-        return take(item, origin), true;
+      if (takeIfFree(origin))
+        return true;
   for (unsigned word = 0; word < barred.size(); ++word)
     for (uint64_t free = ~barred[word]; free; free &= free - 1)
-      if (int origin = 64 * word + llvm::countr_zero(free);
-          fits(item, barred, origin))
-        return take(item, origin), true;
+      if (takeIfFree(64 * word + llvm::countr_zero(free)))
+        return true;
   return false;
 }
 
 void Assigner::placeOrMiss(const Item &item) {
   const Variable &variable = program.variables[item.variable];
-  if (place(item, /*onlyByWish=*/false) || variable.isShadow)
+  if (place(item, /*onlyByHint=*/false) || variable.isSpillSlot)
     return;
-  result.homeless.push_back(item.variable);
+  result.unassigned.push_back(item.variable);
   result.missing += variable.size;
 }
 
@@ -222,7 +226,7 @@ void Assigner::sortItems(Order order) {
     bool isConfined =
         variable.constraint.last + int64_t{variable.size} < int64_t{pool.goal};
     unsigned tier =
-        4 * !variable.ownsAllLanes + 2 * variable.isShadow + !isConfined;
+        4 * !variable.ownsAllLanes + 2 * variable.isSpillSlot + !isConfined;
     keys.emplace_back(tier * lowest + rank, item.start, index);
   }
   llvm::sort(keys);
@@ -279,19 +283,19 @@ void Assigner::attempt(Order order) {
     open.erase(open.begin(), ordinary);
   }
 
-  // Wishes for a fixed register, the shortest lives first.
-  SmallVector<const Item *> wishing =
+  // Hints at a fixed register, the shortest lives first.
+  SmallVector<const Item *> hinted =
       llvm::filter_to_vector(open, [&](const Item *item) {
         return variableOf(*item).prefersVCC ||
                llvm::any_of(item->partners, [&](auto partner) {
                  return program.variables[partner.first].isFixed();
                });
       });
-  llvm::sort(wishing, [](const Item *a, const Item *b) {
+  llvm::sort(hinted, [](const Item *a, const Item *b) {
     return std::tie(a->area, a->variable) < std::tie(b->area, b->variable);
   });
-  for (const Item *item : wishing)
-    place(*item, /*onlyByWish=*/true);
+  for (const Item *item : hinted)
+    place(*item, /*onlyByHint=*/true);
 
   for (const Item *item : open)
     if (variableOf(*item).place == Constraint::anywhere)
@@ -318,12 +322,14 @@ Assignment Assigner::run() {
   return best->first;
 }
 
-Assignment alloc::assign(Program &program, const Liveness &liveness,
-                         const Pool &pool) {
+Assignment Strategy::assign(Program &program, const Liveness &liveness,
+                            const Pool &pool) const {
   return Assigner(program, liveness, pool).run();
 }
 
-unsigned alloc::moveShadowsToAGPRs(Program &program, const Pool &pool) {
+unsigned alloc::moveSpillSlotsToAGPRs(Program &program,
+                                      const Strategy &strategy,
+                                      const Pool &pool) {
   // What is in AGPRs stays where it is.
   for (Variable &variable : program.variables)
     if (variable.getFile() == AGPR && variable.place != Constraint::anywhere) {
@@ -333,13 +339,13 @@ unsigned alloc::moveShadowsToAGPRs(Program &program, const Pool &pool) {
   for (const BasicBlock &block : program.blocks)
     for (const Node &node : block.nodes)
       if (node.kind == Node::Copy &&
-          program.variables[node.accesses[0].variable].isShadow &&
+          program.variables[node.accesses[0].variable].isSpillSlot &&
           program.variables[node.accesses[1].variable].getFile() == VGPR)
         program.variables[node.accesses[0].variable].constraint.files = 1
                                                                         << AGPR;
-  unsigned used = assign(program, Liveness(program), pool).used;
+  unsigned used = strategy.assign(program, Liveness(program), pool).used;
   for (Variable &variable : program.variables)
-    if (variable.isShadow && variable.getFile() == AGPR &&
+    if (variable.isSpillSlot && variable.getFile() == AGPR &&
         variable.place == Constraint::anywhere)
       variable.constraint.files = 1 << Scratch;
   return used;

@@ -75,11 +75,11 @@ static void splitCopiesAndTies(Program &program) {
 }
 
 namespace {
-/// A stretch of a unit's life, and the unit that first held its value.
-struct Stretch {
+/// A part of a unit's life, and the unit that first held its value.
+struct LiveRange {
   unsigned start, end, value;
 };
-using Life = SmallVector<Stretch, 1>;
+using Life = SmallVector<LiveRange, 1>;
 
 class Coalescer {
 public:
@@ -154,18 +154,18 @@ Coalescer::Position Coalescer::find(unsigned variable) {
   return top;
 }
 
-static const Stretch *findOverlap(const Life &life, Stretch stretch) {
+static const LiveRange *findOverlap(const Life &life, LiveRange range) {
   return llvm::partition_point(
-      life, [&](const Stretch &other) { return other.end < stretch.start; });
+      life, [&](const LiveRange &other) { return other.end < range.start; });
 }
 
 static bool interferes(const Life &a, const Life &b) {
   if (a.size() > b.size())
     return interferes(b, a);
-  for (Stretch stretch : a)
-    for (const Stretch *other = findOverlap(b, stretch);
-         other != b.end() && other->start <= stretch.end; ++other)
-      if (other->value != stretch.value)
+  for (LiveRange range : a)
+    for (const LiveRange *other = findOverlap(b, range);
+         other != b.end() && other->start <= range.end; ++other)
+      if (other->value != range.value)
         return true;
   return false;
 }
@@ -175,12 +175,12 @@ static void unite(Life &into, Life &other) {
   Life from = std::move(other);
   if (into.size() < from.size())
     from = std::exchange(into, std::move(from));
-  for (Stretch stretch : from) {
-    const Stretch *first = findOverlap(into, stretch), *last = first;
-    for (; last != into.end() && last->start <= stretch.end; ++last)
-      stretch = {std::min(stretch.start, last->start),
-                 std::max(stretch.end, last->end), stretch.value};
-    into.insert(into.erase(first, last), stretch);
+  for (LiveRange range : from) {
+    const LiveRange *first = findOverlap(into, range), *last = first;
+    for (; last != into.end() && last->start <= range.end; ++last)
+      range = {std::min(range.start, last->start),
+               std::max(range.end, last->end), range.value};
+    into.insert(into.erase(first, last), range);
   }
 }
 
@@ -367,7 +367,7 @@ void alloc::dropUnreadMoves(Program &program) {
     for (Node &node : llvm::reverse(block.nodes)) {
       if ((node.kind == Node::Constant || node.kind == Node::Copy) &&
           !(scan.units[node.accesses[0].variable] & node.accesses[0].getMask()))
-        node.kind = Node::Keep, node.accesses.clear();
+        node = {Node::Keep, node.part, node.origin};
       scan.stepOver(node);
     }
     scan.remove(liveness.getLiveIn(index));

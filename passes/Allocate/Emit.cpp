@@ -20,7 +20,7 @@ public:
         dialect(*func.getContext()->getLoadedDialect<GCNDialect>()),
         held(program.numUnits), merged(program.variables.size()) {}
 
-  void run(unsigned scratchUnits);
+  void run();
 
 private:
   const Variable &variableOf(Access access) const {
@@ -337,7 +337,7 @@ void Emitter::emitBlock(unsigned index) {
                  edges.getWeightsAttr(), targets);
 }
 
-void Emitter::run(unsigned scratchUnits) {
+void Emitter::run() {
   std::vector<UnitMask> written(program.variables.size());
   for (Live live : liveness.getLiveIn(0))
     merged[live.variable] = live.units;
@@ -364,7 +364,7 @@ void Emitter::run(unsigned scratchUnits) {
       blocks.back()->addArgument(getType(access), func.getLoc());
   }
 
-  if (scratchUnits) {
+  if (unsigned scratchUnits = program.getUnitsInUse(Scratch)) {
     spillArea = RefAttr::get(
         func.getContext(), RefKind::Frame,
         addSpillArea(func, 4 * scratchUnits / program.vectorUnitsPerWord));
@@ -387,6 +387,6 @@ void Emitter::run(unsigned scratchUnits) {
   func.setStage(Stage::AllocatedEarly);
 }
 
-void alloc::emit(const Program &program, FuncOp func, unsigned scratchUnits) {
-  Emitter(program, func).run(scratchUnits);
+void alloc::emit(const Program &program, FuncOp func) {
+  Emitter(program, func).run();
 }

@@ -8,8 +8,8 @@ using namespace gcn;
 using namespace gcn::alloc;
 using namespace mlir;
 
-void alloc::explainLoad(const Program &program, File file, const Twine &problem,
-                        int pinned) {
+void alloc::explainPressure(const Program &program, File file,
+                            const Twine &problem, int pinned) {
   Liveness liveness(program);
   auto getRange = [&](unsigned index, UnitMask units) {
     int origin = program.variables[index].constraint.fixed;
@@ -23,35 +23,37 @@ void alloc::explainLoad(const Program &program, File file, const Twine &problem,
       });
   const Node *worst = nullptr;
   int highest = -1;
-  liveness.forEachLoad(
-      [&](unsigned, const Node &node, Load load, ArrayRef<UnitMask> live) {
-        int score = load[file];
-        if (pinned >= 0 && live[pinned])
-          score += 1 << (llvm::any_of(fixed,
-                                      [&](unsigned other) {
-                                        return live[other] &&
-                                               getRange(other, live[other])
-                                                   .overlaps(getRange(
-                                                       pinned, live[pinned]));
-                                      })
-                             ? 24
-                             : 16);
-        if (score >= highest)
-          highest = score, worst = &node;
-      });
+  liveness.forEachPressure([&](unsigned, const Node &node,
+                               UnitPressure pressure, ArrayRef<UnitMask> live) {
+    int score = pressure[file];
+    if (pinned >= 0 && live[pinned])
+      score += 1 << (llvm::any_of(fixed,
+                                  [&](unsigned other) {
+                                    return live[other] &&
+                                           getRange(other, live[other])
+                                               .overlaps(getRange(
+                                                   pinned, live[pinned]));
+                                  })
+                         ? 24
+                         : 16);
+    if (score >= highest) {
+      highest = score;
+      worst = &node;
+    }
+  });
 
   SmallVector<std::pair<unsigned, const Variable *>> values;
   unsigned step = program.getUnitsPerWord(file), total = 0;
-  liveness.forEachLoad(
-      [&](unsigned, const Node &node, Load load, ArrayRef<UnitMask> live) {
-        if (&node != worst)
-          return;
-        total = llvm::divideCeil(load[file], step);
-        for (auto [variable, units] : llvm::zip(program.variables, live))
-          if (units && variable.getFile() == file && !variable.isSpecial())
-            values.emplace_back(llvm::divideCeil(llvm::popcount(units), step),
-                                &variable);
-      });
+  liveness.forEachPressure([&](unsigned, const Node &node,
+                               UnitPressure pressure, ArrayRef<UnitMask> live) {
+    if (&node != worst)
+      return;
+    total = llvm::divideCeil(pressure[file], step);
+    for (auto [variable, units] : llvm::zip(program.variables, live))
+      if (units && variable.getFile() == file && !variable.isSpecial())
+        values.emplace_back(llvm::divideCeil(llvm::popcount(units), step),
+                            &variable);
+  });
   llvm::sort(values, std::greater<>());
 
   constexpr size_t mostShown = 16;
@@ -72,20 +74,20 @@ void SpillLog::add(const Program &program, unsigned files) {
   for (const BasicBlock &block : program.blocks)
     for (const Node &node : block.nodes)
       for (const Access &access : node.accesses) {
-        const Variable &shadow = program.variables[access.variable];
-        File file = shadow.getFile();
-        if (!shadow.isShadow || !(files >> file & 1))
+        const Variable &slot = program.variables[access.variable];
+        File file = slot.getFile();
+        if (!slot.isSpillSlot || !(files >> file & 1))
           continue;
         StringRef home = file == Lanes  ? "lanes"
                          : file == AGPR ? "agprs"
                                         : "scratch";
-        Spill &spill = byPlace
-                           .try_emplace({shadow.location, file},
-                                        Spill{shadow.location, home})
-                           .first->second;
+        Spill &spill =
+            byPlace
+                .try_emplace({slot.location, file}, Spill{slot.location, home})
+                .first->second;
         ++(access.isWrite ? spill.stores : spill.reloads);
         if (seen.insert(access.variable).second)
-          spill.bytes += 4 * shadow.size / program.getUnitsPerWord(file);
+          spill.bytes += 4 * slot.size / program.getUnitsPerWord(file);
         cost += uint64_t{file == Scratch ? 4u : 1u}
                 << std::min(3 * block.depth, 30u);
       }

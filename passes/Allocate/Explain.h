@@ -9,13 +9,14 @@ namespace gcn::alloc {
 
 inline constexpr llvm::StringLiteral fileNames[] = {"SGPRs", "VGPRs", "AGPRs"};
 
-/// Reports an error with the values that are live where the load is highest,
-/// or, if there is a `pinned` variable, where another wants its register.
-void explainLoad(const Program &program, File file, const llvm::Twine &problem,
-                 int pinned);
+/// Reports an error with the values that are live where the pressure is
+/// highest, or, if there is a `pinned` variable, where another wants its
+/// register.
+void explainPressure(const Program &program, File file,
+                     const llvm::Twine &problem, int pinned);
 
 struct SpillLog {
-  /// Adds the shadows in these files, which are a bit set.
+  /// Adds the spill slots in these files, which are a bit set.
   void add(const Program &program, unsigned files);
 
   std::vector<Spill> spills;

@@ -7,7 +7,8 @@
 using namespace gcn;
 using namespace gcn::alloc;
 
-void alloc::lowerLaneSpills(Program &program, unsigned numLanes) {
+void alloc::lowerLaneSpills(Program &program) {
+  unsigned numLanes = program.getUnitsInUse(Lanes);
   unsigned waveSize = program.chip->getLanes();
   unsigned firstHolder = program.variables.size();
   std::vector<Node> &entry = program.blocks.front().nodes;
@@ -34,10 +35,10 @@ void alloc::lowerLaneSpills(Program &program, unsigned numLanes) {
         out.push_back(std::move(node));
         continue;
       }
-      Access shadow = node.accesses[!isStore], value = node.accesses[isStore];
+      Access slot = node.accesses[!isStore], value = node.accesses[isStore];
       for (unsigned at = 0; at < value.size; ++at) {
         unsigned lane =
-            program.variables[shadow.variable].place + shadow.offset + at;
+            program.variables[slot.variable].place + slot.offset + at;
         Access holder = program.whole(firstHolder + lane / waveSize);
         llvm::SmallVector<Operand, 4> operands = {
             Operand::result(0), Operand::use(0),

@@ -8,13 +8,12 @@ using llvm::ArrayRef;
 
 void alloc::hoistReloads(Program &program, File file, int limit) {
   constexpr unsigned furthest = 256;
-  std::vector<std::vector<int>> loads(program.blocks.size());
-  Liveness(program).forEachLoad(
-      [&](unsigned block, const Node &, Load load, ArrayRef<UnitMask>) {
-        loads[block].push_back(load[file]);
-      });
-  for (auto [block, load] : llvm::zip(program.blocks, loads)) {
-    std::reverse(load.begin(), load.end());
+  std::vector<std::vector<int>> pressures(program.blocks.size());
+  Liveness(program).forEachPressure(
+      [&](unsigned block, const Node &, UnitPressure pressure,
+          ArrayRef<UnitMask>) { pressures[block].push_back(pressure[file]); });
+  for (auto [block, pressure] : llvm::zip(program.blocks, pressures)) {
+    std::reverse(pressure.begin(), pressure.end());
     std::vector<Node> &nodes = block.nodes;
     for (unsigned at = 0, top = 0; at < nodes.size(); ++at) {
       if (nodes[at].kind != Node::Copy || nodes[at].part > Node::Handover ||
@@ -33,12 +32,13 @@ void alloc::hoistReloads(Program &program, File file, int limit) {
                });
       };
       unsigned to = at;
-      for (; to > top && to + furthest > at &&
-             load[to - 1] + moved[0].size <= limit && !blocks(nodes[to - 1]);
+      for (;
+           to > top && to + furthest > at &&
+           pressure[to - 1] + moved[0].size <= limit && !blocks(nodes[to - 1]);
            --to)
-        load[to] = load[to - 1] + moved[0].size;
+        pressure[to] = pressure[to - 1] + moved[0].size;
       if (to != at) {
-        load[to] += moved[0].size;
+        pressure[to] += moved[0].size;
         nodes[at].part = nodes[to].part;
         std::rotate(&nodes[to], &nodes[at], &nodes[at] + 1);
       }

@@ -25,7 +25,8 @@ struct SelectedCodePass : PassWrapper<Derived, OperationPass<>> {
 template <typename Derived, auto Run>
 struct BudgetedPass : SelectedCodePass<Derived> {
   BudgetedPass() = default;
-  BudgetedPass(const BudgetedPass &other) : SelectedCodePass<Derived>(other) {}
+  BudgetedPass(const BudgetedPass &other)
+      : SelectedCodePass<Derived>(other), strategy(other.strategy) {}
 
   static std::unique_ptr<Pass> create(AllocationOptions options) {
     auto pass = std::make_unique<Derived>();
@@ -34,13 +35,17 @@ struct BudgetedPass : SelectedCodePass<Derived> {
     pass->waves = options.waves;
     pass->forbidsSpills = options.forbidsSpills;
     pass->keepsOrder = options.keepsOrder;
+    pass->verifies = options.verifies;
+    pass->strategy = options.strategy;
     return pass;
   }
 
   LogicalResult runOnFunction(FuncOp func) {
     AllocationLog log;
-    if (succeeded(Run(
-            func, {maxSGPRs, maxVGPRs, waves, forbidsSpills, keepsOrder}, log)))
+    if (succeeded(Run(func,
+                      {maxSGPRs, maxVGPRs, waves, forbidsSpills, keepsOrder,
+                       verifies, strategy},
+                      log)))
       return success();
     if (log.obstacle)
       log.obstacle->emitOpError("cannot be allocated natively: ") << log.reason;
@@ -56,6 +61,9 @@ struct BudgetedPass : SelectedCodePass<Derived> {
                                    Help("A spill is an error")};
   Pass::Option<bool> keepsOrder{*this, "keep-order",
                                 Help("Keep every block in the order written")};
+  Pass::Option<bool> verifies{
+      *this, "verify", Help("Compare the code before and after allocation")};
+  std::shared_ptr<const alloc::Strategy> strategy;
 };
 
 struct SchedulePass : BudgetedPass<SchedulePass, scheduleInstructions> {

@@ -1,4 +1,4 @@
-//===- Spill.cpp - Lowering the load on a file ----------------------------===//
+//===- Spill.cpp - Lowering the pressure on a file ------------------------===//
 //
 // Within a block, the unit whose next use is furthest away leaves first. Blocks
 // that share an edge agree on which units are in registers there, so no edge
@@ -21,20 +21,18 @@ using llvm::SmallVector;
 /// Distances count nodes, and this many for leaving a loop.
 static constexpr unsigned loopExit = 1 << 20;
 static constexpr unsigned far = 1u << 30, never = ~0u;
-/// A constant is this much cheaper to bring back than a stored value.
-static constexpr unsigned constantBias = 200;
 /// A use this near shares the reload of the one before.
 static constexpr unsigned soon = 48;
 
 namespace {
 /// The ends of blocks that edges connect.
-struct Border {
+struct EdgeBundle {
   struct Choice {
     UnitMask decided = 0, resident = 0;
   };
   llvm::DenseMap<unsigned, Choice> choices;
   unsigned numResident = 0;
-  /// The highest load in a loop that starts here, or 0.
+  /// The highest pressure in a loop that starts here, or 0.
   unsigned loopPeak = 0;
 };
 
@@ -43,7 +41,7 @@ struct VariableState {
   /// Units with several writes, and those to store right after their only one.
   UnitMask written = 0, rewritten = 0, savedAtWrite = 0;
   UnitMask constant = 0;
-  unsigned shadow = never, distance = never;
+  unsigned slot = never, distance = never;
 };
 
 struct UnitState {
@@ -53,12 +51,13 @@ struct UnitState {
 
 class Spiller {
 public:
-  Spiller(Program &program, File file, unsigned limit,
-          const llvm::BitVector &exiled)
-      : program(program), exiled(exiled), liveness(program), file(file),
+  Spiller(Program &program, const Strategy &strategy, File file, unsigned limit,
+          const llvm::BitVector &spilledEverywhere)
+      : program(program), strategy(strategy),
+        spilledEverywhere(spilledEverywhere), liveness(program), file(file),
         limit(limit), step(program.getUnitsPerWord(file)),
         variables(program.variables.size()), units(program.numUnits),
-        distances(program.blocks.size()), borderOf(2 * program.blocks.size()) {}
+        distances(program.blocks.size()), bundleOf(2 * program.blocks.size()) {}
 
   mlir::LogicalResult run();
 
@@ -78,43 +77,45 @@ private:
   unsigned getKey(unsigned variable, unsigned offset);
 
   void surveyWrites();
-  void findBorders();
+  void findBundles();
   void setExitDistances(unsigned block);
   void computeDistances();
   void findNextUses(unsigned block, unsigned exit);
 
   void admit(unsigned variable, unsigned offset, unsigned nextUse);
-  Access getShadow(Access access);
+  Access getSpillSlot(Access access);
   void evict(unsigned variable, UnitMask mask);
   void reload(unsigned variable, UnitMask mask);
   bool makeRoom(unsigned count, unsigned position);
   void widenLastReload(unsigned variable, unsigned reserved, unsigned position);
   bool visit(Node &node, unsigned position);
-  void evictExiles(const Node &node, unsigned position);
-  void decide(Border &border, ArrayRef<Live> live);
+  void evictBetweenUses(const Node &node, unsigned position);
+  void decide(EdgeBundle &bundle, ArrayRef<Live> live);
   bool leave(unsigned block);
   bool visit(unsigned block);
   void addStoresAtWrites(BasicBlock &block);
 
   Program &program;
-  const llvm::BitVector &exiled;
+  const Strategy &strategy;
+  const llvm::BitVector &spilledEverywhere;
   Liveness liveness;
   File file;
   unsigned limit, step;
-  /// How far off an exile's next use may be for it to stay.
-  unsigned patience = exiled.all() ? 1 : soon;
+  /// How near the next use must be for a variable that is spilled everywhere to
+  /// stay.
+  unsigned patience = spilledEverywhere.all() ? 1 : soon;
   std::vector<VariableState> variables;
   std::vector<UnitState> units;
   /// To the next use of each variable that is live into a block.
   std::vector<SmallVector<unsigned, 0>> distances;
-  llvm::IntEqClasses borderOf;
-  std::vector<Border> borders;
+  llvm::IntEqClasses bundleOf;
+  std::vector<EdgeBundle> bundles;
 
   /// For the block being visited. `laterUses` is popped access by access.
   std::vector<Node> out;
   std::vector<unsigned> laterUses;
   std::priority_queue<std::pair<unsigned, unsigned>> candidates;
-  unsigned load = 0, depth = 0;
+  unsigned pressure = 0, depth = 0;
   Node::Part part = Node::Body;
   mlir::Operation *origin = nullptr;
 };
@@ -153,23 +154,23 @@ void Spiller::surveyWrites() {
         }
 }
 
-void Spiller::findBorders() {
+void Spiller::findBundles() {
   for (auto [index, block] : llvm::enumerate(program.blocks))
     for (unsigned successor : block.successors)
-      borderOf.join(2 * index + 1, 2 * successor);
-  borderOf.compress();
-  borders.resize(borderOf.getNumClasses());
+      bundleOf.join(2 * index + 1, 2 * successor);
+  bundleOf.compress();
+  bundles.resize(bundleOf.getNumClasses());
 
   std::vector<unsigned> peaks(program.blocks.size());
-  liveness.forEachLoad(
-      [&](unsigned block, const Node &, Load load, ArrayRef<UnitMask>) {
-        if (int loop = program.blocks[block].loop; loop >= 0)
-          peaks[loop] = std::max<unsigned>(peaks[loop], load[file]);
-      });
+  liveness.forEachPressure([&](unsigned block, const Node &,
+                               UnitPressure pressure, ArrayRef<UnitMask>) {
+    if (int loop = program.blocks[block].loop; loop >= 0)
+      peaks[loop] = std::max<unsigned>(peaks[loop], pressure[file]);
+  });
   for (unsigned index = program.blocks.size(); index--;) {
     if (!peaks[index])
       continue;
-    unsigned &peak = borders[borderOf[2 * index]].loopPeak;
+    unsigned &peak = bundles[bundleOf[2 * index]].loopPeak;
     peak = std::max(peak, peaks[index]);
     unsigned above = program.blocks[index].predecessors.front();
     if (int outer = program.blocks[above].loop; outer >= 0)
@@ -216,12 +217,12 @@ void Spiller::computeDistances() {
 /// Leaves each live unit's first use in its state.
 void Spiller::findNextUses(unsigned index, unsigned exit) {
   ArrayRef<Node> nodes = program.blocks[index].nodes;
-  const Border &border = borders[borderOf[2 * index + 1]];
+  const EdgeBundle &bundle = bundles[bundleOf[2 * index + 1]];
   setExitDistances(index);
   for (Live live : liveness.getLiveOut(index)) {
     if (!isCounted(live.variable))
       continue;
-    Border::Choice choice = border.choices.lookup(live.variable);
+    EdgeBundle::Choice choice = bundle.choices.lookup(live.variable);
     forEachUnit(live.units, [&](unsigned at) {
       unsigned &next = getUnit(live.variable, at).nextUse;
       if (!(choice.decided >> at & 1))
@@ -251,43 +252,51 @@ void Spiller::findNextUses(unsigned index, unsigned exit) {
 // Moving units in and out
 //===----------------------------------------------------------------------===//
 
+unsigned Strategy::getSpillPriority(const Variable &, unsigned nextUse,
+                                    bool isConstant) const {
+  // A constant is this much cheaper to bring back than a stored value.
+  constexpr unsigned constantBias = 200;
+  return nextUse + (isConstant ? constantBias : 0);
+}
+
 unsigned Spiller::getKey(unsigned variable, unsigned offset) {
-  return getUnit(variable, offset).nextUse +
-         (variables[variable].constant >> offset & 1 ? constantBias : 0);
+  return strategy.getSpillPriority(program.variables[variable],
+                                   getUnit(variable, offset).nextUse,
+                                   variables[variable].constant >> offset & 1);
 }
 
 /// Records the next use of a unit that is in a register, or has just died.
 void Spiller::admit(unsigned variable, unsigned offset, unsigned nextUse) {
   UnitMask &resident = variables[variable].resident;
   UnitMask bit = UnitMask{1} << offset;
-  load -= (resident & bit) != 0;
+  pressure -= (resident & bit) != 0;
   resident &= ~bit;
   if ((getUnit(variable, offset).nextUse = nextUse) == never)
     return;
   resident |= bit;
-  ++load;
+  ++pressure;
   if (mayLeave(variable))
     candidates.emplace(getKey(variable, offset),
                        program.variables[variable].firstUnit + offset);
 }
 
-Access Spiller::getShadow(Access access) {
-  unsigned &shadow = variables[access.variable].shadow;
-  if (shadow == never) {
+Access Spiller::getSpillSlot(Access access) {
+  unsigned &slot = variables[access.variable].slot;
+  if (slot == never) {
     Variable variable;
     variable.constraint.files = 1 << (file == SGPR ? Lanes : Scratch);
     variable.size = program.variables[access.variable].size;
     variable.location = program.variables[access.variable].location;
-    variable.isShadow = true;
-    shadow = program.addVariable(variable);
+    variable.isSpillSlot = true;
+    slot = program.addVariable(variable);
   }
-  return Access::read(shadow, access.offset, access.size);
+  return Access::read(slot, access.offset, access.size);
 }
 
 void Spiller::evict(unsigned variable, UnitMask mask) {
   VariableState &state = variables[variable];
   state.resident &= ~mask;
-  load -= llvm::popcount(mask);
+  pressure -= llvm::popcount(mask);
   mask &= ~state.saved & ~state.constant;
   state.saved |= mask;
   forEachUnit(mask & ~state.rewritten, [&](unsigned at) {
@@ -296,7 +305,7 @@ void Spiller::evict(unsigned variable, UnitMask mask) {
   });
   forEachRun(mask & ~state.savedAtWrite, [&](unsigned at, unsigned size) {
     Access value = Access::read(variable, at, size);
-    out.push_back(Node::copy(getShadow(value), value, origin, part));
+    out.push_back(Node::copy(getSpillSlot(value), value, origin, part));
   });
 }
 
@@ -304,10 +313,10 @@ void Spiller::reload(unsigned variable, UnitMask mask) {
   VariableState &state = variables[variable];
   mask &= ~state.resident;
   state.resident |= mask;
-  load += llvm::popcount(mask);
+  pressure += llvm::popcount(mask);
   forEachRun(mask & ~state.constant, [&](unsigned at, unsigned size) {
     Access value = Access::read(variable, at, size);
-    out.push_back(Node::copy(value, getShadow(value), origin, part));
+    out.push_back(Node::copy(value, getSpillSlot(value), origin, part));
   });
   for (mask &= state.constant; mask;) {
     unsigned at = llvm::alignDown(llvm::countr_zero(mask), step);
@@ -336,14 +345,15 @@ bool Spiller::makeRoom(unsigned count, unsigned position) {
     if (variable != victim || key != victimKey ||
         unsigned(llvm::popcount(leaving)) == 4 * step) {
       flush();
-      if (load + count <= limit)
+      if (pressure + count <= limit)
         return true;
     }
-    victim = variable, victimKey = key;
+    victim = variable;
+    victimKey = key;
     leaving |= UnitMask{1} << at;
   }
   flush();
-  return load + count <= limit;
+  return pressure + count <= limit;
 }
 
 /// One wide load also brings the neighbours that are needed soon.
@@ -366,7 +376,7 @@ void Spiller::widenLastReload(unsigned variable, unsigned reserved,
   Node wide = std::move(out.back());
   out.pop_back();
   // The stores that make room for the rest go before it.
-  if (load + count + reserved <= limit ||
+  if (pressure + count + reserved <= limit ||
       makeRoom(count + reserved, position)) {
     for (Access &access : wide.accesses)
       access.size += count;
@@ -377,7 +387,8 @@ void Spiller::widenLastReload(unsigned variable, unsigned reserved,
 }
 
 bool Spiller::visit(Node &node, unsigned position) {
-  part = node.part, origin = node.origin;
+  part = node.part;
+  origin = node.origin;
   auto counted =
       llvm::make_filter_range(node.accesses, [&](const Access &access) {
         return isCounted(access.variable);
@@ -403,7 +414,8 @@ bool Spiller::visit(Node &node, unsigned position) {
     if (access.tiedTo >= 0 && node.accesses[access.tiedTo].isEarly)
       early -= access.size;
   }
-  if (load + missing + early > limit && !makeRoom(missing + early, position))
+  if (pressure + missing + early > limit &&
+      !makeRoom(missing + early, position))
     return false;
   size_t before = out.size();
   for (const Access &access : counted)
@@ -414,7 +426,7 @@ bool Spiller::visit(Node &node, unsigned position) {
       widenLastReload(access.variable, early, position);
   settle(/*isWrite=*/false);
 
-  if (load + written > limit && !makeRoom(written, position))
+  if (pressure + written > limit && !makeRoom(written, position))
     return false;
   for (const Access &access : counted)
     if (access.isWrite)
@@ -423,9 +435,9 @@ bool Spiller::visit(Node &node, unsigned position) {
   return true;
 }
 
-void Spiller::evictExiles(const Node &node, unsigned position) {
+void Spiller::evictBetweenUses(const Node &node, unsigned position) {
   for (const Access &access : node.accesses) {
-    if (!isCounted(access.variable) || !exiled[access.variable] ||
+    if (!isCounted(access.variable) || !spilledEverywhere[access.variable] ||
         !mayLeave(access.variable))
       continue;
     UnitMask idle = 0;
@@ -443,14 +455,14 @@ void Spiller::evictExiles(const Node &node, unsigned position) {
 
 /// Outside loops, units stay where they are. A loop gets the units that it uses
 /// soonest, and of those that only pass through, as many as it has room for.
-void Spiller::decide(Border &border, ArrayRef<Live> live) {
+void Spiller::decide(EdgeBundle &bundle, ArrayRef<Live> live) {
   SmallVector<std::pair<unsigned, Live>, 0> open;
   int total = 0, passing = 0;
   for (Live entry : live) {
     if (!isCounted(entry.variable))
       continue;
     total += llvm::popcount(entry.units);
-    entry.units &= ~border.choices[entry.variable].decided;
+    entry.units &= ~bundle.choices[entry.variable].decided;
     unsigned distance =
         mayLeave(entry.variable) ? 1 + variables[entry.variable].distance : 0;
     if (entry.units)
@@ -463,41 +475,41 @@ void Spiller::decide(Border &border, ArrayRef<Live> live) {
            std::tie(b.first, b.second.variable);
   });
 
-  int excess = std::max(int(border.loopPeak) - int(limit), 0);
+  int excess = std::max(int(bundle.loopPeak) - int(limit), 0);
   int capacity = limit, mayPass = passing - excess;
   if (excess)
-    capacity -= std::clamp<int>(border.loopPeak - total, 0, limit / 8);
+    capacity -= std::clamp<int>(bundle.loopPeak - total, 0, limit / 8);
   for (auto [distance, entry] : open) {
-    Border::Choice &choice = border.choices[entry.variable];
+    EdgeBundle::Choice &choice = bundle.choices[entry.variable];
     choice.decided |= entry.units;
-    bool isUsedInLoop = border.loopPeak && distance < loopExit;
+    bool isUsedInLoop = bundle.loopPeak && distance < loopExit;
     if (!isUsedInLoop)
       entry.units &= variables[entry.variable].resident;
     int size = llvm::popcount(entry.units);
-    if (distance &&
-        (exiled[entry.variable] || int(border.numResident) + size > capacity ||
-         (excess && !isUsedInLoop && (mayPass -= size) < 0)))
+    if (distance && (spilledEverywhere[entry.variable] ||
+                     int(bundle.numResident) + size > capacity ||
+                     (excess && !isUsedInLoop && (mayPass -= size) < 0)))
       continue;
     choice.resident |= entry.units;
-    border.numResident += size;
+    bundle.numResident += size;
   }
 }
 
 bool Spiller::leave(unsigned index) {
-  Border &border = borders[borderOf[2 * index + 1]];
+  EdgeBundle &bundle = bundles[bundleOf[2 * index + 1]];
   ArrayRef<Live> live = liveness.getLiveOut(index);
-  decide(border, live);
+  decide(bundle, live);
   part = file == SGPR ? Node::Tail : Node::Handover;
   origin = &program.blocks[index].source->back();
   for (Live entry : live)
     if (isCounted(entry.variable))
       evict(entry.variable, entry.units & variables[entry.variable].resident &
-                                ~border.choices[entry.variable].resident);
+                                ~bundle.choices[entry.variable].resident);
   for (Live entry : live)
     if (isCounted(entry.variable))
       reload(entry.variable,
-             entry.units & border.choices[entry.variable].resident);
-  return load <= limit;
+             entry.units & bundle.choices[entry.variable].resident);
+  return pressure <= limit;
 }
 
 bool Spiller::visit(unsigned index) {
@@ -509,14 +521,14 @@ bool Spiller::visit(unsigned index) {
       block.nodes.begin();
   findNextUses(index, exit);
   depth = block.depth;
-  load = 0;
+  pressure = 0;
   candidates = {};
-  const Border &border = borders[borderOf[2 * index]];
+  const EdgeBundle &bundle = bundles[bundleOf[2 * index]];
   for (Live live : liveness.getLiveIn(index)) {
     if (!isCounted(live.variable))
       continue;
     UnitMask resident =
-        index ? border.choices.lookup(live.variable).resident : live.units;
+        index ? bundle.choices.lookup(live.variable).resident : live.units;
     variables[live.variable].saved = live.units & ~resident;
     forEachUnit(live.units & resident, [&](unsigned at) {
       admit(live.variable, at, getUnit(live.variable, at).nextUse);
@@ -534,7 +546,7 @@ bool Spiller::visit(unsigned index) {
       return false;
     out.push_back(block.nodes[position]);
     if (position < exit)
-      evictExiles(block.nodes[position], position);
+      evictBetweenUses(block.nodes[position], position);
   }
   for (Live live : liveness.getLiveOut(index)) {
     variables[live.variable].resident = 0;
@@ -550,7 +562,7 @@ void Spiller::addStoresAtWrites(BasicBlock &block) {
   for (Node &node : block.nodes) {
     out.push_back(node);
     if (node.kind == Node::Copy &&
-        program.variables[node.accesses[1].variable].isShadow &&
+        program.variables[node.accesses[1].variable].isSpillSlot &&
         node.accesses[1].variable >= variables.size())
       continue;
     for (const Access &access : node.accesses)
@@ -558,7 +570,7 @@ void Spiller::addStoresAtWrites(BasicBlock &block) {
         forEachRun(access.getMask() & variables[access.variable].savedAtWrite,
                    [&](unsigned at, unsigned size) {
                      Access value = Access::read(access.variable, at, size);
-                     out.push_back(Node::copy(getShadow(value), value,
+                     out.push_back(Node::copy(getSpillSlot(value), value,
                                               node.origin, node.part));
                    });
   }
@@ -567,7 +579,7 @@ void Spiller::addStoresAtWrites(BasicBlock &block) {
 
 mlir::LogicalResult Spiller::run() {
   surveyWrites();
-  findBorders();
+  findBundles();
   computeDistances();
   for (unsigned index = 0; index < program.blocks.size(); ++index)
     if (!visit(index))
@@ -577,9 +589,9 @@ mlir::LogicalResult Spiller::run() {
   return mlir::success();
 }
 
-mlir::LogicalResult alloc::spill(Program &program, File file, unsigned limit,
-                                 unsigned excess,
-                                 const llvm::BitVector &exiled) {
+mlir::LogicalResult alloc::spill(Program &program, const Strategy &strategy,
+                                 File file, unsigned limit, unsigned excess,
+                                 const llvm::BitVector &spilledEverywhere) {
   for (BasicBlock &block : program.blocks)
     llvm::erase_if(block.nodes,
                    [](const Node &node) { return node.kind == Node::Keep; });
@@ -587,7 +599,9 @@ mlir::LogicalResult alloc::spill(Program &program, File file, unsigned limit,
   unsigned headroom = file == SGPR || limit < 32 * program.getUnitsPerWord(file)
                           ? 0
                           : std::min(excess / 3, limit / 8);
-  if (failed(Spiller(program, file, limit - headroom, exiled).run()))
+  if (failed(
+          Spiller(program, strategy, file, limit - headroom, spilledEverywhere)
+              .run()))
     return mlir::failure();
   splitComponents(program, 1 << file | 1 << (file == SGPR ? Lanes : Scratch));
   dropUnreadMoves(program);

@@ -7,8 +7,8 @@
 #ifndef GCN_PASSES_ALLOCATE_STEPS_H
 #define GCN_PASSES_ALLOCATE_STEPS_H
 
-#include "Liveness.h"
 #include "gcn/Passes/Allocate.h"
+#include "gcn/Passes/Strategy.h"
 
 namespace gcn::alloc {
 
@@ -19,47 +19,32 @@ void coalesce(Program &program, bool mergesPins);
 /// Drops copies and constants that nothing reads.
 void dropUnreadMoves(Program &program);
 
-/// Brings the load on `file` down by `excess` to `limit` units, with copies to
-/// and from shadows in Lanes or Scratch. Fails if some instruction needs more.
-/// An `exiled` variable is in a register only around its uses.
-mlir::LogicalResult spill(Program &program, File file, unsigned limit,
-                          unsigned excess, const llvm::BitVector &exiled);
+/// Brings the pressure on `file` down by `excess` to `limit` units, with copies
+/// to and from spill slots in Lanes or Scratch. Fails if some instruction needs
+/// more. A variable that is spilled everywhere is in a register only around its
+/// uses.
+mlir::LogicalResult spill(Program &program, const Strategy &strategy, File file,
+                          unsigned limit, unsigned excess,
+                          const llvm::BitVector &spilledEverywhere);
 
 /// Gives each connected part of a variable in these files its own variable.
 void splitComponents(Program &program, unsigned files);
 
-/// Moves reloads up, in their order, as far as the load allows.
+/// Moves reloads up, in their order, as far as the pressure allows.
 void hoistReloads(Program &program, File file, int limit);
 
-/// The registers of one file that variables may take.
-struct Pool {
-  File file;
-  /// Both in units. Below the goal, fewer registers gain nothing.
-  unsigned limit, goal;
-  llvm::BitVector reserved;
-  /// Whether to try further orders of the variables if the first packs badly.
-  bool isThorough = true;
-};
-
-struct Assignment {
-  /// One past the highest unit in use.
-  unsigned used = 0;
-  /// The variables other than shadows that found no place, and their units.
-  llvm::SmallVector<unsigned, 0> homeless;
-  unsigned missing = 0;
-  /// A pinned variable whose register is taken.
-  int conflict = -1;
-};
-
-/// Sets the place of each variable in the pool's file that can get one.
-Assignment assign(Program &program, const Liveness &liveness, const Pool &pool);
-
-/// Moves the shadows of VGPRs that fit from Scratch into the pool, and returns
-/// how many AGPRs are then in use.
-unsigned moveShadowsToAGPRs(Program &program, const Pool &pool);
+/// Moves the spill slots of VGPRs that fit from Scratch into the pool, and
+/// returns how many AGPRs are then in use.
+unsigned moveSpillSlotsToAGPRs(Program &program, const Strategy &strategy,
+                               const Pool &pool);
 
 /// Turns copies to and from Lanes into instructions on new VGPR variables.
-void lowerLaneSpills(Program &program, unsigned numLanes);
+void lowerLaneSpills(Program &program);
+
+/// Reports an error unless each instruction of `allocated` reads the values
+/// that it reads in `source`, on every path and in every lane.
+mlir::LogicalResult checkAllocation(const Program &source,
+                                    const Program &allocated);
 
 /// Turns all lanes on around whole-wave code, with EXEC saved at `place`.
 void bracketWholeWaveCode(Program &program, unsigned place);
@@ -67,8 +52,8 @@ void bracketWholeWaveCode(Program &program, unsigned place);
 /// Drops a restore of EXEC that the next instruction makes again.
 void dropRedundantRestores(Program &program);
 
-/// Replaces the body of the function. The spill area is `scratchUnits` long.
-void emit(const Program &program, FuncOp func, unsigned scratchUnits);
+/// Replaces the body of the function.
+void emit(const Program &program, FuncOp func);
 
 /// The index of the spill area among the frame's objects, once it is added.
 unsigned addSpillArea(FuncOp func, unsigned bytes);

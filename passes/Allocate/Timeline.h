@@ -3,7 +3,7 @@
 #ifndef GCN_PASSES_ALLOCATE_TIMELINE_H
 #define GCN_PASSES_ALLOCATE_TIMELINE_H
 
-#include "Program.h"
+#include "gcn/Passes/Analysis/Program.h"
 
 namespace gcn::alloc {
 

@@ -7,7 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Graph.h"
+#include "Scheduler.h"
 
 #include <queue>
 
@@ -20,14 +20,14 @@ static constexpr unsigned reach = 1024;
 static constexpr unsigned longestClause = 16;
 
 namespace {
-/// The load at each position of the base order.
+/// The pressure at each position of the base order.
 class Profile {
 public:
-  Profile(ArrayRef<Weights> loads, bool isVector)
-      : numLeaves(llvm::bit_ceil(loads.size())), highest(2 * numLeaves),
+  Profile(ArrayRef<Weights> pressures, bool isVector)
+      : numLeaves(llvm::bit_ceil(pressures.size())), highest(2 * numLeaves),
         pending(2 * numLeaves) {
-    for (auto [position, load] : llvm::enumerate(loads))
-      highest[numLeaves + position] = load[isVector];
+    for (auto [position, pressure] : llvm::enumerate(pressures))
+      highest[numLeaves + position] = pressure[isVector];
     for (unsigned node = numLeaves; --node;)
       highest[node] = std::max(highest[2 * node], highest[2 * node + 1]);
   }
@@ -49,7 +49,7 @@ public:
             pending[node] + std::max(highest[2 * node], highest[2 * node + 1]);
   }
 
-  /// The last position before `end` with a load above `limit`, or -1.
+  /// The last position before `end` with a pressure above `limit`, or -1.
   int findAbove(unsigned end, int limit) const {
     return findAbove(1, 0, numLeaves, end, limit);
   }
@@ -78,8 +78,8 @@ using Queue =
 /// Nodes are named by their position in the base order.
 class ListScheduler {
 public:
-  ListScheduler(const Graph &graph, ArrayRef<unsigned> base, Weights limit,
-                unsigned unitsPerWord);
+  ListScheduler(const DependenceGraph &graph, ArrayRef<unsigned> base,
+                Weights limit, unsigned unitsPerWord);
 
   std::vector<unsigned> run();
 
@@ -92,7 +92,7 @@ private:
     llvm::SmallVector<unsigned, 0> blocked;
   };
 
-  const Graph::Vertex &at(unsigned position) const {
+  const DependenceGraph::Vertex &at(unsigned position) const {
     return graph.vertices[base[position]];
   }
   void release(unsigned position);
@@ -101,9 +101,9 @@ private:
   unsigned pick();
   void issue(unsigned position);
 
-  const Graph &graph;
+  const DependenceGraph &graph;
   ArrayRef<unsigned> base;
-  Weights limit, load, reserve;
+  Weights limit, pressure, reserve;
   std::array<std::optional<Profile>, 2> profiles;
   std::vector<unsigned> positionOf;
   std::vector<State> states;
@@ -113,16 +113,17 @@ private:
   std::vector<unsigned> numUnread;
 
   Queue<unsigned> waiting;
-  std::array<Queue<int>, Graph::VectorLoad + 1> available;
+  std::array<Queue<int>, DependenceGraph::VectorLoad + 1> available;
   std::array<unsigned, Timing::numUnits> unitFreeCycles = {};
   unsigned cycle = 0, frontier = 0, clauseLength = 0;
-  Graph::LoadKind clause = Graph::NoLoad;
+  DependenceGraph::LoadKind clause = DependenceGraph::NoLoad;
 };
 } // namespace
 
-ListScheduler::ListScheduler(const Graph &graph, ArrayRef<unsigned> base,
-                             Weights limit, unsigned unitsPerWord)
-    : graph(graph), base(base), limit(limit), load(graph.loadAtEntry),
+ListScheduler::ListScheduler(const DependenceGraph &graph,
+                             ArrayRef<unsigned> base, Weights limit,
+                             unsigned unitsPerWord)
+    : graph(graph), base(base), limit(limit), pressure(graph.pressureAtEntry),
       reserve{4, int(8 * unitsPerWord)}, positionOf(graph.size()),
       states(graph.size()), unread(graph.lives.size()),
       numUnread(graph.lives.size()) {
@@ -139,26 +140,26 @@ ListScheduler::ListScheduler(const Graph &graph, ArrayRef<unsigned> base,
   }
   for (unsigned position = graph.size(); position--;) {
     // Memory is often slower than the tables say.
-    const Graph::Vertex &vertex = at(position);
+    const DependenceGraph::Vertex &vertex = at(position);
     int factor = vertex.loadKind ? 2 : 1;
     int &deadline = states[position].deadline;
     deadline = std::min<int>(states[position].baseCycle,
                              end - factor * vertex.timing.latency);
-    for (Graph::Edge edge : vertex.successors)
+    for (DependenceGraph::Edge edge : vertex.successors)
       deadline =
           std::min<int>(deadline, states[positionOf[edge.node]].deadline -
                                       factor * edge.latency);
   }
 
-  Weights most = load;
-  for (const Graph::Life &life : graph.lives)
+  Weights most = pressure;
+  for (const DependenceGraph::Life &life : graph.lives)
     most[life.isVector] += life.writer >= 0 ? life.weight : 0;
-  std::vector<Weights> loads;
+  std::vector<Weights> pressures;
   for (bool isVector : {false, true})
     if (most[isVector] > limit[isVector]) {
-      if (loads.empty())
-        loads = graph.getProfile(base);
-      profiles[isVector].emplace(loads, isVector);
+      if (pressures.empty())
+        pressures = graph.getProfile(base);
+      profiles[isVector].emplace(pressures, isVector);
     }
 }
 
@@ -171,12 +172,12 @@ void ListScheduler::release(unsigned position) {
 int ListScheduler::findObstacle(unsigned position) const {
   if (position == frontier)
     return -1;
-  const Graph::Vertex &vertex = at(position);
+  const DependenceGraph::Vertex &vertex = at(position);
   Weights taken = {}, freed = {};
   for (unsigned write : vertex.writes)
     taken[graph.lives[write].isVector] += graph.lives[write].weight;
   for (unsigned read : vertex.reads)
-    if (const Graph::Life &life = graph.lives[read];
+    if (const DependenceGraph::Life &life = graph.lives[read];
         !life.isLiveOut && numUnread[read] == 1)
       freed[life.isVector] += life.weight;
 
@@ -189,7 +190,8 @@ int ListScheduler::findObstacle(unsigned position) const {
     int room = limit[isVector] - (isFiller ? reserve[isVector] : 0);
     if (!profiles[isVector] || (growth <= 0 && !vertex.writesEarly))
       continue;
-    if (load[isVector] + (vertex.writesEarly ? taken[isVector] : growth) > room)
+    if (pressure[isVector] + (vertex.writesEarly ? taken[isVector] : growth) >
+        room)
       obstacle = std::max<int>(obstacle, frontier);
     if (growth > 0)
       obstacle = std::max(
@@ -231,15 +233,15 @@ unsigned ListScheduler::pick() {
 }
 
 void ListScheduler::issue(unsigned position) {
-  const Graph::Vertex &vertex = at(position);
+  const DependenceGraph::Vertex &vertex = at(position);
   states[position].isDone = true;
-  auto add = [&](const Graph::Life &life, unsigned begin, unsigned end,
-                 int sign) {
+  auto add = [&](const DependenceGraph::Life &life, unsigned begin,
+                 unsigned end, int sign) {
     if (profiles[life.isVector])
       profiles[life.isVector]->add(begin, end, sign * life.weight);
   };
   for (unsigned read : vertex.reads) {
-    const Graph::Life &life = graph.lives[read];
+    const DependenceGraph::Life &life = graph.lives[read];
     llvm::SmallVector<unsigned, 2> &readers = unread[read];
     bool wasLast = readers.back() == position;
     --numUnread[read];
@@ -248,19 +250,19 @@ void ListScheduler::issue(unsigned position) {
     if (!wasLast || life.isLiveOut)
       continue;
     add(life, readers.empty() ? frontier : readers.back(), position, -1);
-    load[life.isVector] -= readers.empty() ? life.weight : 0;
+    pressure[life.isVector] -= readers.empty() ? life.weight : 0;
   }
   for (unsigned write : vertex.writes)
-    if (const Graph::Life &life = graph.lives[write];
+    if (const DependenceGraph::Life &life = graph.lives[write];
         life.isLiveOut || !life.readers.empty()) {
       add(life, frontier, position, 1);
-      load[life.isVector] += life.weight;
+      pressure[life.isVector] += life.weight;
     }
   for (std::optional<Profile> &profile : profiles)
     if (profile)
       profile->add(position, position + 1, INT_MIN / 4);
 
-  for (Graph::Edge edge : vertex.successors) {
+  for (DependenceGraph::Edge edge : vertex.successors) {
     State &next = states[positionOf[edge.node]];
     next.readyCycle = std::max(next.readyCycle, cycle + edge.latency);
     --next.waits;
@@ -292,9 +294,9 @@ std::vector<unsigned> ListScheduler::run() {
   return order;
 }
 
-std::vector<unsigned> alloc::orderForLatency(const Graph &graph,
-                                             ArrayRef<unsigned> base,
-                                             Weights limit,
-                                             unsigned unitsPerWord) {
-  return ListScheduler(graph, base, limit, unitsPerWord).run();
+std::vector<unsigned> Strategy::schedule(const Program &program,
+                                         const DependenceGraph &graph,
+                                         ArrayRef<unsigned> base,
+                                         Weights limit) const {
+  return ListScheduler(graph, base, limit, program.vectorUnitsPerWord).run();
 }

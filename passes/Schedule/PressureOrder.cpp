@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Graph.h"
+#include "Scheduler.h"
 
 #include <queue>
 
@@ -16,7 +16,7 @@ using llvm::ArrayRef;
 using Order = std::vector<unsigned>;
 
 namespace {
-/// Nodes that are ready. Those that add no load go first, the newest first.
+/// Nodes that are ready. Those that add no pressure go first, the newest first.
 class ReadyList {
 public:
   explicit ReadyList(unsigned size) : isTaken(size) {}
@@ -46,14 +46,14 @@ private:
 };
 } // namespace
 
-static bool isUsed(const Graph::Life &life) {
+static bool isUsed(const DependenceGraph::Life &life) {
   return life.isLiveOut || !life.readers.empty();
 }
 
 /// Follows `prior` from the top. With `hoists`, a node that frees as much as it
 /// takes goes as soon as it can.
-static Order orderDownwards(const Graph &graph, ArrayRef<unsigned> prior,
-                            bool hoists) {
+static Order orderDownwards(const DependenceGraph &graph,
+                            ArrayRef<unsigned> prior, bool hoists) {
   std::vector<unsigned> priority(graph.size()), waits(graph.size());
   std::vector<unsigned> numUnread(graph.lives.size());
   std::vector<int> growth(graph.size());
@@ -80,7 +80,7 @@ static Order orderDownwards(const Graph &graph, ArrayRef<unsigned> prior,
 
   Order order;
   while (order.size() < graph.size()) {
-    const Graph::Vertex &vertex =
+    const DependenceGraph::Vertex &vertex =
         graph.vertices[order.emplace_back(ready.take())];
     for (unsigned read : vertex.reads)
       if (--numUnread[read] == 1)
@@ -89,7 +89,7 @@ static Order orderDownwards(const Graph &graph, ArrayRef<unsigned> prior,
             growth[reader] -= graph.lives[read].weight;
             offer(reader);
           }
-    for (Graph::Edge edge : llvm::reverse(vertex.successors))
+    for (DependenceGraph::Edge edge : llvm::reverse(vertex.successors))
       if (!--waits[edge.node]) {
         ready.add(edge.node, priority[edge.node]);
         offer(edge.node);
@@ -98,11 +98,11 @@ static Order orderDownwards(const Graph &graph, ArrayRef<unsigned> prior,
   return order;
 }
 
-/// How to choose between nodes that all add load.
+/// How to choose between nodes that all add pressure.
 enum class Fallback { OrderWritten, NewestChain, LeastGrowth };
 
 /// From the bottom, which puts a value right above its first use.
-static Order orderUpwards(const Graph &graph, Fallback fallback) {
+static Order orderUpwards(const DependenceGraph &graph, Fallback fallback) {
   std::vector<unsigned> waits(graph.size());
   std::vector<int> growth(graph.size());
   llvm::BitVector isLive(graph.lives.size());
@@ -130,7 +130,7 @@ static Order orderUpwards(const Graph &graph, Fallback fallback) {
 
   Order order(graph.size());
   for (unsigned &slot : llvm::reverse(order)) {
-    const Graph::Vertex &vertex = graph.vertices[slot = ready.take()];
+    const DependenceGraph::Vertex &vertex = graph.vertices[slot = ready.take()];
     ++clock;
     for (unsigned read : vertex.reads) {
       if (isLive[read])
@@ -147,15 +147,15 @@ static Order orderUpwards(const Graph &graph, Fallback fallback) {
   return order;
 }
 
-Order alloc::orderForPressure(const Graph &graph, Weights enough,
+Order alloc::orderForPressure(const DependenceGraph &graph, Weights enough,
                               int scalarLimit) {
   // Vector registers decide the occupancy, so long as the scalar ones fit.
   auto rate = [&](ArrayRef<unsigned> order) {
     Weights peak = enough;
     int64_t excess = 0;
-    for (Weights load : graph.getProfile(order)) {
-      peak = {std::max(peak[0], load[0]), std::max(peak[1], load[1])};
-      excess += std::max(load[1] - enough[1], 0);
+    for (Weights pressure : graph.getProfile(order)) {
+      peak = {std::max(peak[0], pressure[0]), std::max(peak[1], pressure[1])};
+      excess += std::max(pressure[1] - enough[1], 0);
     }
     return std::tuple(peak[1] + std::max(peak[0] - scalarLimit, 0), excess,
                       peak[0]);

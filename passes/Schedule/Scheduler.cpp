@@ -9,24 +9,24 @@ using namespace gcn::alloc;
 Scheduler::Scheduler(const Program &program, Weights enough, int scalarLimit)
     : program(program) {
   graphs = buildGraphs(program, peak);
-  for (const Graph &graph : graphs)
-    for (Weights load : graph.getProfile(
+  for (const DependenceGraph &graph : graphs)
+    for (Weights pressure : graph.getProfile(
              bases.emplace_back(orderForPressure(graph, enough, scalarLimit))))
-      peak = {std::max(peak[0], load[0]), std::max(peak[1], load[1])};
+      peak = {std::max(peak[0], pressure[0]), std::max(peak[1], pressure[1])};
 }
 
 /// The position after which the memory access at `first` can no longer be
 /// replayed, as far as is worth waiting for.
-static unsigned findEndOfReplay(const Chip &chip, const Graph &graph,
+static unsigned findEndOfReplay(Replay replay, const DependenceGraph &graph,
                                 llvm::ArrayRef<unsigned> order,
                                 unsigned first) {
   constexpr unsigned longestWait = 48;
-  const Graph::Vertex &access = graph.vertices[order[first]];
+  const DependenceGraph::Vertex &access = graph.vertices[order[first]];
   unsigned last = first,
            end = std::min<size_t>(first + longestWait, order.size());
   for (unsigned at = first + 1; at < end; ++at) {
-    const Graph::Vertex &vertex = graph.vertices[order[at]];
-    if (chip.getGeneration() < 12) {
+    const DependenceGraph::Vertex &vertex = graph.vertices[order[at]];
+    if (replay == Replay::OfClause) {
       if (!vertex.isFree &&
           (!access.loadKind || vertex.loadKind != access.loadKind))
         break;
@@ -44,18 +44,20 @@ static unsigned findEndOfReplay(const Chip &chip, const Graph &graph,
 /// Where page faults are replayed, an access needs its inputs until it is
 /// through. Overwriting them sooner costs a no-op or a wait, so they stay alive
 /// where there is room.
-static void addReplayGuards(const Graph &graph, llvm::ArrayRef<unsigned> order,
-                            const Program &program, Weights limit,
+static void addReplayGuards(const DependenceGraph &graph,
+                            llvm::ArrayRef<unsigned> order,
+                            const Program &program, Replay replay,
+                            Weights limit,
                             std::multimap<unsigned, Node> &guards) {
   std::vector<Weights> profile;
   const Node *nodes = &program.blocks[graph.block].nodes[graph.begin];
   for (auto [first, index] : llvm::enumerate(order)) {
     const Node &node = nodes[index];
-    const Graph::Vertex &vertex = graph.vertices[index];
+    const DependenceGraph::Vertex &vertex = graph.vertices[index];
     if (node.kind != Node::Inst || node.form->memory.empty() ||
         findOperand(node.opcode, OperandName::addr))
       continue;
-    unsigned last = findEndOfReplay(*program.chip, graph, order, first);
+    unsigned last = findEndOfReplay(replay, graph, order, first);
     bool followsLoad =
         first && vertex.loadKind &&
         graph.vertices[order[first - 1]].loadKind == vertex.loadKind;
@@ -71,37 +73,44 @@ static void addReplayGuards(const Graph &graph, llvm::ArrayRef<unsigned> order,
           !variable.isArgument)
         guard.accesses.push_back(access);
     for (unsigned read : vertex.reads)
-      if (const Graph::Life &life = graph.lives[read];
+      if (const DependenceGraph::Life &life = graph.lives[read];
           !life.isLiveOut &&
           (life.readers.size() < 3 || life.readers.back() == index))
         extra[life.isVector] += life.weight;
-    auto loads = llvm::MutableArrayRef(profile).slice(first, last + 1 - first);
-    if (llvm::any_of(loads, [&](Weights load) {
-          return (extra[0] && load[0] + extra[0] > limit[0]) ||
-                 (extra[1] && load[1] + extra[1] > limit[1]);
+    auto pressures =
+        llvm::MutableArrayRef(profile).slice(first, last + 1 - first);
+    if (llvm::any_of(pressures, [&](Weights pressure) {
+          return (extra[0] && pressure[0] + extra[0] > limit[0]) ||
+                 (extra[1] && pressure[1] + extra[1] > limit[1]);
         }))
       continue;
-    for (Weights &load : loads)
-      load = {load[0] + extra[0], load[1] + extra[1]};
+    for (Weights &pressure : pressures)
+      pressure = {pressure[0] + extra[0], pressure[1] + extra[1]};
     guards.emplace(graph.begin + last + 1, std::move(guard));
   }
 }
 
-Program Scheduler::apply(Weights limit) const {
+mlir::FailureOr<Program> Scheduler::apply(const Strategy &strategy,
+                                          Weights limit) const {
   Program result = program;
-  bool replays = program.chip->hasFeature("xnack-support") ||
-                 program.chip->hasFeature("wait-xcnt");
+  Replay replay = getReplay(*program.chip);
   std::multimap<unsigned, Node> guards;
   // The graphs of a block go from its end to its start.
   for (auto [graph, base] : llvm::zip(graphs, bases)) {
     std::vector<unsigned> order =
-        orderForLatency(graph, base, limit, program.vectorUnitsPerWord);
+        strategy.schedule(program, graph, base, limit);
+    if (!graph.allows(order)) {
+      emitError(graph.getNode(program, 0).origin->getLoc(),
+                "the schedule of the code from here on loses an instruction or "
+                "breaks a dependence");
+      return mlir::failure();
+    }
     const std::vector<Node> &before = program.blocks[graph.block].nodes;
     std::vector<Node> &after = result.blocks[graph.block].nodes;
     for (auto [position, node] : llvm::enumerate(order))
       after[graph.begin + position] = before[graph.begin + node];
-    if (replays)
-      addReplayGuards(graph, order, program, limit, guards);
+    if (replay != Replay::Never)
+      addReplayGuards(graph, order, program, replay, limit, guards);
     if (guards.empty())
       continue;
     std::vector<Node> rest(std::make_move_iterator(after.begin() + graph.begin),

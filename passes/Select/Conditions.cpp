@@ -116,13 +116,16 @@ static InstOp limitToExec(Selector &s, Value mask, ArrayRef<Type> results) {
 static LogicalResult convertBranch(Selector &s, InstOp op) {
   Value condition = op->getOperand(0);
   const Operand &target = op.getMachineOperands()[1];
-  if (isScalar(condition))
-    return s.build(S_CBRANCH_SCC1, {}, {target, s.test(condition)}), success();
+  if (isScalar(condition)) {
+    s.build(S_CBRANCH_SCC1, {}, {target, s.test(condition)});
+    return success();
+  }
   Type vcc = RegType::get(op.getContext(), PhysReg::vcc(s.chip.getLanes()));
   Value lanes = s.isLimitedToExec(condition)
                     ? buildCopy(s.builder, op.getLoc(), vcc, condition)
                     : limitToExec(s, condition, vcc)->getResult(0);
-  return s.build(S_CBRANCH_VCCNZ, {}, {target, lanes}), success();
+  s.build(S_CBRANCH_VCCNZ, {}, {target, lanes});
+  return success();
 }
 
 void select::populateConditionPatterns(Conversions &patterns) {

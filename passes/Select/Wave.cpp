@@ -140,14 +140,17 @@ static LogicalResult convertControl(Selector &s, InstOp op) {
 static LogicalResult convertRegisterWrite(Selector &s, InstOp op) {
   Source value = resolve(op->getOperand(0));
   int64_t field = getArguments(op).front().getImmediate() & 0xffff;
-  if (!value.value)
-    return s.build(S_SETREG_IMM32_B32, {}, {value.constant, field}), success();
+  if (!value.value) {
+    s.build(S_SETREG_IMM32_B32, {}, {value.constant, field});
+    return success();
+  }
   Value word =
       isScalar(value.value)
           ? value.value
           : s.build(V_READFIRSTLANE_B32, s.getType(Bank::SGPR), {value.value})
                 ->getResult(0);
-  return s.build(S_SETREG_B32, {}, {word, field}), success();
+  s.build(S_SETREG_B32, {}, {word, field});
+  return success();
 }
 
 static LogicalResult convertTrap(Selector &s, InstOp op) {
@@ -167,7 +170,8 @@ static LogicalResult convertTrap(Selector &s, InstOp op) {
           {interrupt,
            buildCopy(s.builder, op.getLoc(),
                      RegType::get(op.getContext(), PhysReg::m0()), message)});
-  return s.build(S_SETHALT, {}, {fatalHalt}), success();
+  s.build(S_SETHALT, {}, {fatalHalt});
+  return success();
 }
 
 void select::populateWavePatterns(Conversions &patterns) {

@@ -23,6 +23,12 @@ Timing getTiming(const Chip &chip, unsigned opcode);
 unsigned getHazardDistance(const Chip &chip, unsigned producer,
                            unsigned consumer, bool isScalar);
 
+/// What runs again after a page fault, and so needs its inputs kept: a whole
+/// clause of loads, or any access until its counter has been waited for.
+enum class Replay { Never, OfClause, UntilWait };
+
+Replay getReplay(const Chip &chip);
+
 } // namespace gcn
 
 #endif // GCN_MACHINE_TIMING_H

@@ -9,6 +9,7 @@
 
 #include "gcn/Dialect/Ops.h"
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,9 @@ class Pass;
 } // namespace mlir
 
 namespace gcn {
+namespace alloc {
+class Strategy;
+} // namespace alloc
 
 /// On an instruction, the register for its first result, such as "v[8:11]".
 inline constexpr llvm::StringLiteral pinAttrName = "gcn.pin";
@@ -34,9 +38,14 @@ struct AllocationOptions {
   /// Whether a spill is an error.
   bool forbidsSpills = false;
   bool keepsOrder = false;
+  /// Whether to compare the code before and after allocation.
+  bool verifies = false;
+  /// Null for the allocator's own choices. See Strategy.h.
+  std::shared_ptr<const alloc::Strategy> strategy;
 
   bool hasDemands() const {
-    return maxSGPRs || maxVGPRs || waves || forbidsSpills || keepsOrder;
+    return maxSGPRs || maxVGPRs || waves || forbidsSpills || keepsOrder ||
+           strategy;
   }
 };
 

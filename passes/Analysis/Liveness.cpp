@@ -1,6 +1,6 @@
 //===- Liveness.cpp - Which units are live where --------------------------===//
 
-#include "Liveness.h"
+#include "gcn/Passes/Analysis/Liveness.h"
 
 using namespace gcn;
 using namespace gcn::alloc;
@@ -145,27 +145,28 @@ Liveness::getSegments(llvm::function_ref<bool(const Variable &)> filter) const {
   return segments;
 }
 
-void Liveness::forEachLoad(Visitor visit) const {
+void Liveness::forEachPressure(Visitor visit) const {
   LiveScan scan(program);
   for (auto [index, block] : llvm::enumerate(program.blocks)) {
     scan.add(out[index]);
     for (const Node &node : llvm::reverse(block.nodes)) {
-      Load load = scan.stepOver(node);
-      visit(index, node, load, scan.units);
+      UnitPressure pressure = scan.stepOver(node);
+      visit(index, node, pressure, scan.units);
     }
     scan.remove(in[index]);
   }
 }
 
-static Load getHighest(Load a, Load b) {
+static UnitPressure getHighest(UnitPressure a, UnitPressure b) {
   return {std::max(a[0], b[0]), std::max(a[1], b[1]), std::max(a[2], b[2])};
 }
 
-Load Liveness::getPeak() const {
-  Load peak = {};
-  forEachLoad([&](unsigned, const Node &, Load load, ArrayRef<UnitMask>) {
-    peak = getHighest(peak, load);
-  });
+UnitPressure Liveness::getPeak() const {
+  UnitPressure peak = {};
+  forEachPressure(
+      [&](unsigned, const Node &, UnitPressure pressure, ArrayRef<UnitMask>) {
+        peak = getHighest(peak, pressure);
+      });
   return peak;
 }
 
@@ -173,7 +174,7 @@ void LiveScan::set(unsigned index, UnitMask mask) {
   const Variable &variable = program.variables[index];
   if (mask != units[index] && variable.getFile() <= AGPR &&
       !variable.isSpecial())
-    load[variable.getFile()] +=
+    pressure[variable.getFile()] +=
         llvm::popcount(mask) - llvm::popcount(units[index]);
   units[index] = mask;
 }
@@ -188,11 +189,11 @@ void LiveScan::remove(ArrayRef<Live> live) {
     set(entry.variable, 0);
 }
 
-Load LiveScan::stepOver(const Node &node) {
+UnitPressure LiveScan::stepOver(const Node &node) {
   for (const Access &access : node.accesses)
     if (access.isWrite)
       set(access.variable, units[access.variable] | access.getMask());
-  Load after = load;
+  UnitPressure after = pressure;
   for (const Access &access : node.accesses)
     if (access.isWrite)
       set(access.variable, units[access.variable] & ~access.getMask());
@@ -201,7 +202,7 @@ Load LiveScan::stepOver(const Node &node) {
       set(access.variable, units[access.variable] | access.getMask());
 
   // An early write that is tied shares the units of its input.
-  Load during = load;
+  UnitPressure during = pressure;
   for (auto [index, access] : llvm::enumerate(node.accesses))
     if (access.isEarly && !program.variables[access.variable].isSpecial() &&
         llvm::none_of(node.accesses, [&, index = index](const Access &read) {

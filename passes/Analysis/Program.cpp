@@ -1,6 +1,6 @@
 //===- Program.cpp - The allocator's working form -------------------------===//
 
-#include "Program.h"
+#include "gcn/Passes/Analysis/Program.h"
 #include "gcn/Dialect/MemoryModel.h"
 
 #include "gcn/Machine/Chip.h"
@@ -26,8 +26,10 @@ bool Constraint::meet(const Constraint &part, unsigned offset) {
   unsigned wanted = (part.phase - offset) & (part.alignment - 1);
   if ((wanted ^ phase) & (std::min(alignment, part.alignment) - 1))
     return false;
-  if (part.alignment > alignment)
-    both.alignment = part.alignment, both.phase = wanted;
+  if (part.alignment > alignment) {
+    both.alignment = part.alignment;
+    both.phase = wanted;
+  }
   if (part.fixed != anywhere) {
     both.fixed = part.fixed - int(offset);
     if (both.fixed < 0 || (fixed != anywhere && fixed != both.fixed))
@@ -95,6 +97,14 @@ void Program::addClobbers(Node &node) {
     }
     node.accesses.push_back(whole(known->second).asWrite());
   }
+}
+
+unsigned Program::getUnitsInUse(File file) const {
+  unsigned end = 0;
+  for (const Variable &variable : variables)
+    if (variable.getFile() == file && variable.place != Constraint::anywhere)
+      end = std::max<unsigned>(end, variable.place + variable.size);
+  return end;
 }
 
 bool alloc::writesSpecialRegister(const Node &node) {

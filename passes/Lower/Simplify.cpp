@@ -1,7 +1,7 @@
 //===- Simplify.cpp - Shortening lives in SSA form ------------------------===//
 
 #include "Builder.h"
-#include "Liveness.h"
+#include "gcn/Passes/Analysis/Liveness.h"
 
 #include "gcn/Machine/Forms.h"
 #include "mlir/IR/Dominance.h"

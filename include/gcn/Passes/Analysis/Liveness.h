@@ -6,10 +6,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef GCN_PASSES_ALLOCATE_LIVENESS_H
-#define GCN_PASSES_ALLOCATE_LIVENESS_H
+#ifndef GCN_PASSES_ANALYSIS_LIVENESS_H
+#define GCN_PASSES_ANALYSIS_LIVENESS_H
 
-#include "Program.h"
+#include "gcn/Passes/Analysis/Program.h"
 
 #include <array>
 
@@ -28,7 +28,7 @@ struct Segment {
 };
 
 /// Live units in the SGPRs, VGPRs and AGPRs.
-using Load = std::array<int, 3>;
+using UnitPressure = std::array<int, 3>;
 
 class Liveness {
 public:
@@ -44,12 +44,12 @@ public:
   std::vector<Segment>
   getSegments(llvm::function_ref<bool(const Variable &)> filter) const;
 
-  /// Visits each node, from the end of its block, with the load while it runs
-  /// and the live units of each variable just before it.
-  using Visitor = llvm::function_ref<void(unsigned block, const Node &, Load,
-                                          llvm::ArrayRef<UnitMask>)>;
-  void forEachLoad(Visitor visit) const;
-  Load getPeak() const;
+  /// Visits each node, from the end of its block, with the pressure while it
+  /// runs and the live units of each variable just before it.
+  using Visitor = llvm::function_ref<void(
+      unsigned block, const Node &, UnitPressure, llvm::ArrayRef<UnitMask>)>;
+  void forEachPressure(Visitor visit) const;
+  UnitPressure getPeak() const;
 
 private:
   const Program &program;
@@ -64,11 +64,11 @@ public:
 
   void add(llvm::ArrayRef<Live> live);
   void remove(llvm::ArrayRef<Live> live);
-  /// Moves to before the node, and returns the load while it runs.
-  Load stepOver(const Node &node);
+  /// Moves to before the node, and returns the pressure while it runs.
+  UnitPressure stepOver(const Node &node);
 
   std::vector<UnitMask> units;
-  Load load = {};
+  UnitPressure pressure = {};
 
 private:
   void set(unsigned variable, UnitMask mask);
@@ -78,4 +78,4 @@ private:
 
 } // namespace gcn::alloc
 
-#endif // GCN_PASSES_ALLOCATE_LIVENESS_H
+#endif // GCN_PASSES_ANALYSIS_LIVENESS_H

@@ -1,23 +1,23 @@
-//===- Graph.h - What must come before what ---------------------*- C++ -*-===//
+//===- DependenceGraph.h - What must come before what -----------*- C++ -*-===//
 
-#ifndef GCN_PASSES_SCHEDULE_GRAPH_H
-#define GCN_PASSES_SCHEDULE_GRAPH_H
+#ifndef GCN_PASSES_ANALYSIS_DEPENDENCEGRAPH_H
+#define GCN_PASSES_ANALYSIS_DEPENDENCEGRAPH_H
 
-#include "../Allocate/Liveness.h"
 #include "gcn/Machine/Timing.h"
+#include "gcn/Passes/Analysis/Liveness.h"
 
 namespace gcn::alloc {
 
 /// Scalar units, then vector units.
 using Weights = std::array<int, 2>;
 
-inline Weights getWeights(Load load) {
-  return {load[SGPR], load[VGPR] + load[AGPR]};
+inline Weights getWeights(UnitPressure pressure) {
+  return {pressure[SGPR], pressure[VGPR] + pressure[AGPR]};
 }
 
 /// Nodes of a block that may be reordered. Edges between them need not follow
 /// the order in which they were written.
-struct Graph {
+struct DependenceGraph {
   struct Edge {
     unsigned node, latency;
   };
@@ -44,30 +44,31 @@ struct Graph {
   };
 
   unsigned size() const { return vertices.size(); }
+  const Node &getNode(const Program &program, unsigned vertex) const {
+    return program.blocks[block].nodes[begin + vertex];
+  }
 
-  /// The load while each node of `order` runs.
+  /// Whether `order` has each vertex once, and after its predecessors.
+  bool allows(llvm::ArrayRef<unsigned> order) const;
+
+  /// The pressure while each node of `order` runs.
   std::vector<Weights> getProfile(llvm::ArrayRef<unsigned> order) const;
 
+  void print(llvm::raw_ostream &out, const Program &program) const;
+  void dump(const Program &program) const;
+
+  /// Where the nodes are in the program.
   unsigned block, begin;
   std::vector<Vertex> vertices;
   std::vector<Life> lives;
-  Weights loadAtEntry;
+  Weights pressureAtEntry;
 };
 
-/// The regions of all blocks that may be reordered, and the highest load on the
-/// nodes that may not.
-std::vector<Graph> buildGraphs(const Program &program, Weights &peakOutside);
-
-/// An order with a low peak. It is the order written if that stays in `enough`.
-std::vector<unsigned> orderForPressure(const Graph &graph, Weights enough,
-                                       int scalarLimit);
-
-/// Moves nodes up from their place in `base` to hide latency, but never raises
-/// the load anywhere above `limit`.
-std::vector<unsigned> orderForLatency(const Graph &graph,
-                                      llvm::ArrayRef<unsigned> base,
-                                      Weights limit, unsigned unitsPerWord);
+/// The regions of all blocks that may be reordered, and the highest pressure on
+/// the nodes that may not.
+std::vector<DependenceGraph> buildGraphs(const Program &program,
+                                         Weights &peakOutside);
 
 } // namespace gcn::alloc
 
-#endif // GCN_PASSES_SCHEDULE_GRAPH_H
+#endif // GCN_PASSES_ANALYSIS_DEPENDENCEGRAPH_H

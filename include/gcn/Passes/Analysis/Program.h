@@ -9,8 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef GCN_PASSES_ALLOCATE_PROGRAM_H
-#define GCN_PASSES_ALLOCATE_PROGRAM_H
+#ifndef GCN_PASSES_ANALYSIS_PROGRAM_H
+#define GCN_PASSES_ANALYSIS_PROGRAM_H
 
 #include "gcn/Dialect/Inst.h"
 #include "gcn/Dialect/Ops.h"
@@ -85,7 +85,7 @@ struct Variable {
   /// Whether it is a block argument, whose next value wants its register.
   bool isArgument = false;
   /// Whether it holds the spilled units of another variable.
-  bool isShadow = false;
+  bool isSpillSlot = false;
   /// Among the units of all variables.
   unsigned firstUnit = 0;
   /// The variable that splitComponents() cut it from, or else itself.
@@ -164,6 +164,9 @@ struct Node {
   /// An EXEC restore that brings back a whole saved mask, not a difference.
   bool restoresAll = false;
   unsigned opcode = 0;
+  /// Names an instruction or argument of the source program through all steps.
+  /// 0 for any other node.
+  unsigned id = 0;
   union {
     const InstProperties *form = nullptr;
     int64_t constant;
@@ -204,6 +207,12 @@ struct Program {
                 llvm::ArrayRef<Access> accesses, mlir::Operation *origin,
                 Node::Part part);
   void addClobbers(Node &node);
+  /// One past the highest unit of `file` that a variable was given.
+  unsigned getUnitsInUse(File file) const;
+
+  void print(llvm::raw_ostream &out) const;
+  void print(llvm::raw_ostream &out, const Node &node) const;
+  void dump() const;
 
   const Chip *chip = nullptr;
   unsigned vectorUnitsPerWord = 1, numUnits = 0;
@@ -228,4 +237,4 @@ bool hasSideEffects(const Node &node);
 
 } // namespace gcn::alloc
 
-#endif // GCN_PASSES_ALLOCATE_PROGRAM_H
+#endif // GCN_PASSES_ANALYSIS_PROGRAM_H

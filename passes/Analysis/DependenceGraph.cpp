@@ -1,6 +1,6 @@
-//===- Graph.cpp - What must come before what -----------------------------===//
+//===- DependenceGraph.cpp - What must come before what -------------------===//
 
-#include "Graph.h"
+#include "gcn/Passes/Analysis/DependenceGraph.h"
 #include "MemoryOrder.h"
 
 #include "gcn/Machine/Instructions.h"
@@ -22,14 +22,15 @@ class GraphBuilder {
 public:
   explicit GraphBuilder(const Program &program);
 
-  void build(Graph &graph, ArrayRef<Node> nodes, ArrayRef<UnitMask> liveOut);
+  void build(DependenceGraph &graph, ArrayRef<Node> nodes,
+             ArrayRef<UnitMask> liveOut);
 
 private:
   void addEdge(int from, unsigned to, unsigned latency = 0);
   /// Calls `visit(unit, size)` for the parts that no access ever splits.
   template <typename Visitor>
   void forEachPiece(Access access, Visitor visit) const;
-  Graph::Life *findLife(unsigned unit);
+  DependenceGraph::Life *findLife(unsigned unit);
   void addDataEdges(unsigned index, ArrayRef<UnitMask> liveOut);
   void addRegisterEdges(unsigned index);
   void addReuseEdges();
@@ -38,10 +39,10 @@ private:
   std::vector<UnitMask> cuts;
   /// For a variable that an edge passes, the block argument that it becomes.
   std::vector<int> argumentOf;
-  std::vector<std::pair<const Graph *, unsigned>> lifeOf;
+  std::vector<std::pair<const DependenceGraph *, unsigned>> lifeOf;
   llvm::DenseMap<unsigned, Timing> timings;
 
-  Graph *graph = nullptr;
+  DependenceGraph *graph = nullptr;
   ArrayRef<Node> nodes;
   MemoryOrder memory;
   llvm::DenseMap<unsigned, RegisterOrder> registers;
@@ -96,14 +97,14 @@ void GraphBuilder::forEachPiece(Access access, Visitor visit) const {
   });
 }
 
-Graph::Life *GraphBuilder::findLife(unsigned unit) {
+DependenceGraph::Life *GraphBuilder::findLife(unsigned unit) {
   return lifeOf[unit].first == graph ? &graph->lives[lifeOf[unit].second]
                                      : nullptr;
 }
 
 void GraphBuilder::addDataEdges(unsigned index, ArrayRef<UnitMask> liveOut) {
   const Node &node = nodes[index];
-  Graph::Vertex &vertex = graph->vertices[index];
+  DependenceGraph::Vertex &vertex = graph->vertices[index];
   for (const Access &access : node.accesses) {
     const Variable &variable = program.variables[access.variable];
     vertex.writesEarly |= access.isEarly;
@@ -113,7 +114,7 @@ void GraphBuilder::addDataEdges(unsigned index, ArrayRef<UnitMask> liveOut) {
       unsigned unit = variable.firstUnit + at;
       if (access.isWrite || !findLife(unit)) {
         lifeOf[unit] = {graph, graph->lives.size()};
-        Graph::Life &life = graph->lives.emplace_back();
+        DependenceGraph::Life &life = graph->lives.emplace_back();
         // A load of one half is mostly waiting for a load of the other.
         life.weight = variable.isSpecial() ? 0 : size;
         life.isLiveOut = liveOut[access.variable] >> at & 1;
@@ -122,7 +123,7 @@ void GraphBuilder::addDataEdges(unsigned index, ArrayRef<UnitMask> liveOut) {
           life.weight = program.vectorUnitsPerWord;
         life.isVector = !variable.isScalar();
       }
-      Graph::Life &life = *findLife(unit);
+      DependenceGraph::Life &life = *findLife(unit);
       if (access.isWrite) {
         life.writer = index;
         return vertex.writes.push_back(lifeOf[unit].second);
@@ -184,7 +185,7 @@ void GraphBuilder::addRegisterEdges(unsigned index) {
 /// A loop-carried value can stay in its register only if the old one is read
 /// before the new one is written.
 void GraphBuilder::addReuseEdges() {
-  SmallVector<std::pair<unsigned, unsigned>> wishes;
+  SmallVector<std::pair<unsigned, unsigned>> hints;
   for (const Node &copy : llvm::reverse(program.blocks[graph->block].nodes)) {
     if (copy.part <= Node::Body)
       break;
@@ -195,27 +196,27 @@ void GraphBuilder::addReuseEdges() {
         continue;
       Access old = Access::read(argumentOf[to.variable], to.offset, to.size);
       forEachPiece(old, [&](unsigned first, unsigned) {
-        Graph::Life *before =
+        DependenceGraph::Life *before =
             findLife(program.getFirstUnit(old) - old.offset + first);
-        Graph::Life *after =
+        DependenceGraph::Life *after =
             findLife(program.getFirstUnit(from) - old.offset + first);
         if (before && after && after->writer >= 0 && !before->isLiveOut)
           for (unsigned reader : before->readers)
-            wishes.emplace_back(reader, after->writer);
+            hints.emplace_back(reader, after->writer);
       });
     }
   }
-  for (auto [reader, writer] : wishes)
+  for (auto [reader, writer] : hints)
     if (reader < writer)
       addEdge(reader, writer);
 
   // An edge upwards closes no cycle if all else that the writer leads to is
   // below the reader, and no such edges are chained.
   llvm::BitVector isSource(graph->size()), isTarget(graph->size());
-  for (auto [reader, writer] : wishes)
+  for (auto [reader, writer] : hints)
     if (reader > writer && !isTarget[reader] && !isSource[writer] &&
         llvm::all_of(graph->vertices[writer].successors,
-                     [reader = reader](Graph::Edge edge) {
+                     [reader = reader](DependenceGraph::Edge edge) {
                        return edge.node > reader;
                      })) {
       addEdge(reader, writer);
@@ -228,17 +229,19 @@ void GraphBuilder::addReuseEdges() {
 // Regions
 //===----------------------------------------------------------------------===//
 
-static Graph::LoadKind getLoadKind(const Program &program, const Node &node) {
+static DependenceGraph::LoadKind getLoadKind(const Program &program,
+                                             const Node &node) {
   if (node.kind != Node::Inst || !getDesc(node.opcode).mayLoad() ||
       node.accesses.empty() || !node.accesses.front().isWrite)
-    return Graph::NoLoad;
+    return DependenceGraph::NoLoad;
   if (program.variables[node.accesses.front().variable].isScalar())
-    return Graph::ScalarLoad;
-  return findOperand(node.opcode, OperandName::addr) ? Graph::SharedLoad
-                                                     : Graph::VectorLoad;
+    return DependenceGraph::ScalarLoad;
+  return findOperand(node.opcode, OperandName::addr)
+             ? DependenceGraph::SharedLoad
+             : DependenceGraph::VectorLoad;
 }
 
-void GraphBuilder::build(Graph &region, ArrayRef<Node> regionNodes,
+void GraphBuilder::build(DependenceGraph &region, ArrayRef<Node> regionNodes,
                          ArrayRef<UnitMask> liveOut) {
   graph = &region;
   nodes = regionNodes;
@@ -247,7 +250,7 @@ void GraphBuilder::build(Graph &region, ArrayRef<Node> regionNodes,
   graph->vertices.resize(nodes.size());
   graph->lives.reserve(nodes.size() * 3 / 2);
   for (auto [index, node] : llvm::enumerate(nodes)) {
-    Graph::Vertex &vertex = graph->vertices[index];
+    DependenceGraph::Vertex &vertex = graph->vertices[index];
     vertex.loadKind = getLoadKind(program, node);
     vertex.isFree =
         node.kind == Node::Copy && !node.feedsTie &&
@@ -268,9 +271,9 @@ void GraphBuilder::build(Graph &region, ArrayRef<Node> regionNodes,
   addReuseEdges();
 }
 
-std::vector<Graph> alloc::buildGraphs(const Program &program,
-                                      Weights &peakOutside) {
-  std::deque<Graph> graphs;
+std::vector<DependenceGraph> alloc::buildGraphs(const Program &program,
+                                                Weights &peakOutside) {
+  std::deque<DependenceGraph> graphs;
   Liveness liveness(program);
   GraphBuilder builder(program);
   LiveScan scan(program);
@@ -285,19 +288,19 @@ std::vector<Graph> alloc::buildGraphs(const Program &program,
       if (size < 2) {
         // The copies at the ends of a block will mostly coalesce.
         bool isCounted = nodes.back().part == Node::Body;
-        Weights load = getWeights(scan.stepOver(nodes.consume_back()));
+        Weights pressure = getWeights(scan.stepOver(nodes.consume_back()));
         if (isCounted)
-          peakOutside = {std::max(peakOutside[0], load[0]),
-                         std::max(peakOutside[1], load[1])};
+          peakOutside = {std::max(peakOutside[0], pressure[0]),
+                         std::max(peakOutside[1], pressure[1])};
         continue;
       }
-      Graph &graph = graphs.emplace_back();
+      DependenceGraph &graph = graphs.emplace_back();
       graph.block = index;
       graph.begin = nodes.size() - size;
       builder.build(graph, nodes.take_back(size), scan.units);
       while (size--)
         scan.stepOver(nodes.consume_back());
-      graph.loadAtEntry = getWeights(scan.load);
+      graph.pressureAtEntry = getWeights(scan.pressure);
     }
     scan.remove(liveness.getLiveIn(index));
   }
@@ -305,27 +308,40 @@ std::vector<Graph> alloc::buildGraphs(const Program &program,
           std::make_move_iterator(graphs.end())};
 }
 
-std::vector<Weights> Graph::getProfile(ArrayRef<unsigned> order) const {
+std::vector<Weights>
+DependenceGraph::getProfile(ArrayRef<unsigned> order) const {
   std::vector<Weights> profile;
   std::vector<unsigned> numReads(lives.size());
-  Weights load = loadAtEntry;
+  Weights pressure = pressureAtEntry;
   profile.reserve(order.size());
   for (unsigned index : order) {
     const Vertex &vertex = vertices[index];
-    Weights during = load;
+    Weights during = pressure;
     for (unsigned read : vertex.reads)
       if (const Life &life = lives[read];
           ++numReads[read] == life.readers.size() && !life.isLiveOut)
-        load[life.isVector] -= life.weight;
+        pressure[life.isVector] -= life.weight;
     if (!vertex.writesEarly)
-      during = load;
+      during = pressure;
     for (unsigned write : vertex.writes) {
       const Life &life = lives[write];
       during[life.isVector] += life.weight;
       if (life.isLiveOut || !life.readers.empty())
-        load[life.isVector] += life.weight;
+        pressure[life.isVector] += life.weight;
     }
     profile.push_back(during);
   }
   return profile;
+}
+
+bool DependenceGraph::allows(ArrayRef<unsigned> order) const {
+  llvm::BitVector isPlaced(size());
+  for (unsigned index : order) {
+    if (index >= size() || isPlaced[index] ||
+        !llvm::all_of(vertices[index].predecessors,
+                      [&](unsigned earlier) { return isPlaced[earlier]; }))
+      return false;
+    isPlaced.set(index);
+  }
+  return isPlaced.all();
 }

@@ -3,7 +3,7 @@
 #include "gcn/Passes/Pressure.h"
 
 #include "Builder.h"
-#include "Liveness.h"
+#include "gcn/Passes/Analysis/Liveness.h"
 
 using namespace gcn;
 using namespace gcn::alloc;
@@ -21,12 +21,12 @@ struct PressureAnalysis::State {
   Pressure peak;
 };
 
-static void raise(Pressure &pressure, Load load, unsigned step) {
-  pressure.sgprs = std::max<unsigned>(pressure.sgprs, load[SGPR]);
-  pressure.vgprs =
-      std::max<unsigned>(pressure.vgprs, llvm::divideCeil(load[VGPR], step));
-  pressure.agprs =
-      std::max<unsigned>(pressure.agprs, llvm::divideCeil(load[AGPR], step));
+static void raise(Pressure &peak, UnitPressure units, unsigned step) {
+  peak.sgprs = std::max<unsigned>(peak.sgprs, units[SGPR]);
+  peak.vgprs =
+      std::max<unsigned>(peak.vgprs, llvm::divideCeil(units[VGPR], step));
+  peak.agprs =
+      std::max<unsigned>(peak.agprs, llvm::divideCeil(units[AGPR], step));
 }
 
 PressureAnalysis::PressureAnalysis(Operation *op)
@@ -41,11 +41,12 @@ PressureAnalysis::PressureAnalysis(Operation *op)
   const Program &program = state->program = std::move(*built);
   for (auto [index, block] : llvm::enumerate(program.blocks))
     state->blocks[block.source] = index;
-  state->liveness.emplace(program).forEachLoad(
-      [&](unsigned, const Node &node, Load load, ArrayRef<UnitMask>) {
-        raise(state->peak, load, program.vectorUnitsPerWord);
+  state->liveness.emplace(program).forEachPressure(
+      [&](unsigned, const Node &node, UnitPressure pressure,
+          ArrayRef<UnitMask>) {
+        raise(state->peak, pressure, program.vectorUnitsPerWord);
         if (node.kind == Node::Inst || node.part == Node::Body)
-          raise(state->pressures[node.origin], load,
+          raise(state->pressures[node.origin], pressure,
                 program.vectorUnitsPerWord);
       });
 }

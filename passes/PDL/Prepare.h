@@ -1,7 +1,7 @@
 //===- Prepare.h - Checking a user's patterns -------------------*- C++ -*-===//
 
-#ifndef GCN_PASSES_PATTERNS_PREPARE_H
-#define GCN_PASSES_PATTERNS_PREPARE_H
+#ifndef GCN_PASSES_PDL_PREPARE_H
+#define GCN_PASSES_PDL_PREPARE_H
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -20,4 +20,4 @@ preparePatterns(mlir::ModuleOp patterns, llvm::StringRef defaultName);
 
 } // namespace gcn
 
-#endif // GCN_PASSES_PATTERNS_PREPARE_H
+#endif // GCN_PASSES_PDL_PREPARE_H

@@ -1,10 +1,10 @@
 //===- Builder.h - From selected code to the working form -------*- C++ -*-===//
 
-#ifndef GCN_PASSES_ALLOCATE_BUILDER_H
-#define GCN_PASSES_ALLOCATE_BUILDER_H
+#ifndef GCN_PASSES_LOWER_BUILDER_H
+#define GCN_PASSES_LOWER_BUILDER_H
 
-#include "Program.h"
 #include "gcn/Passes/Allocate.h"
+#include "gcn/Passes/Analysis/Program.h"
 
 namespace gcn::alloc {
 
@@ -97,4 +97,4 @@ void splitAtElse(Program &program);
 
 } // namespace gcn::alloc
 
-#endif // GCN_PASSES_ALLOCATE_BUILDER_H
+#endif // GCN_PASSES_LOWER_BUILDER_H

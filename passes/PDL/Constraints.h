@@ -1,7 +1,7 @@
 //===- Constraints.h - What a pattern can ask of machine code ---*- C++ -*-===//
 
-#ifndef GCN_PASSES_PATTERNS_CONSTRAINTS_H
-#define GCN_PASSES_PATTERNS_CONSTRAINTS_H
+#ifndef GCN_PASSES_PDL_CONSTRAINTS_H
+#define GCN_PASSES_PDL_CONSTRAINTS_H
 
 #include "gcn/Dialect/Inst.h"
 
@@ -49,4 +49,4 @@ InstOp getWholeInstruction(mlir::Operation *op);
 
 } // namespace gcn
 
-#endif // GCN_PASSES_PATTERNS_CONSTRAINTS_H
+#endif // GCN_PASSES_PDL_CONSTRAINTS_H

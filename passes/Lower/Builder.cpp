@@ -170,5 +170,10 @@ FailureOr<Program> ProgramBuilder::run() {
       return failure();
   eliminateDeadCode(program);
   splitAtElse(program);
+  unsigned id = 0;
+  for (BasicBlock &block : program.blocks)
+    for (Node &node : block.nodes)
+      if (node.kind == Node::Inst || node.kind == Node::Argument)
+        node.id = ++id;
   return std::move(program);
 }

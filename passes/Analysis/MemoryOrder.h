@@ -1,10 +1,10 @@
 //===- MemoryOrder.h - Which accesses must keep their order -----*- C++ -*-===//
 
-#ifndef GCN_PASSES_SCHEDULE_MEMORYORDER_H
-#define GCN_PASSES_SCHEDULE_MEMORYORDER_H
+#ifndef GCN_PASSES_ANALYSIS_MEMORYORDER_H
+#define GCN_PASSES_ANALYSIS_MEMORYORDER_H
 
-#include "../Allocate/Program.h"
 #include "gcn/Dialect/MemoryModel.h"
+#include "gcn/Passes/Analysis/Program.h"
 
 namespace gcn::alloc {
 
@@ -34,4 +34,4 @@ private:
 
 } // namespace gcn::alloc
 
-#endif // GCN_PASSES_SCHEDULE_MEMORYORDER_H
+#endif // GCN_PASSES_ANALYSIS_MEMORYORDER_H
