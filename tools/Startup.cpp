@@ -44,6 +44,9 @@ void gcn::resetCommandLine(StringRef tool) {
   // That has dropped the default category too, and --help lists by category.
   // Only the constructor registers one.
   new (&cl::getGeneralCategory()) cl::OptionCategory("General Options");
+  // LLVM adds a few options on first use. --stats is also one of gcn-run's.
+  if (cl::Option *stats = cl::getRegisteredOptions().lookup("stats"))
+    stats->removeArgument();
   cl::SetVersionPrinter([name = tool.str()](raw_ostream &out) {
     out << name << " " GCN_VERSION ", on LLVM " LLVM_VERSION_STRING "\n";
   });

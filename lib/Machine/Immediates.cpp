@@ -93,6 +93,7 @@ unsigned Field::getWidth() const {
 bool Field::isSource() const {
   const MCOperandInfo &info = getDesc(encoded).operands()[index];
   return info.RegClass >= 0 || name == OperandName::immX ||
+         name == OperandName::src0 ||
          (isALUSource(encoded, index) &&
           info.OperandType >= MCOI::OPERAND_FIRST_TARGET);
 }
