@@ -11,6 +11,7 @@ gcn_add_tool(gcn-fuzz
   Host/Matrices.cpp
   Host/Memory.cpp
   Host/Ordering.cpp
+  Kinds.cpp
   Operations.cpp
   Products.cpp
   Random/Arrays.cpp
@@ -25,5 +26,5 @@ gcn_add_tool(gcn-fuzz
   Shrink.cpp
   Trial.cpp
   gcn-fuzz.cpp
-  LINK GCN GCNSim)
+  LINK GCN GCNSim GCNTools)
 target_include_directories(gcn-fuzz PRIVATE .)

@@ -2,6 +2,7 @@
 
 #include "Campaign.h"
 #include "Host/Host.h"
+#include "Kinds.h"
 #include "Reproducer.h"
 #include "Shrink.h"
 
@@ -16,10 +17,13 @@ static constexpr unsigned batchSize = 27;
 static constexpr StringRef outcomeNames[] = {
     "right", "refused", "wrong", "race", "hazard", "crash", "inherited"};
 
-Campaign::Campaign(Options given)
-    : options(std::move(given)), tallies(options.routes.size()) {}
+Campaign::Campaign(Options given, Files &files)
+    : options(std::move(given)), files(files), tallies(options.routes.size()) {}
 
 Error Campaign::add(Case test) {
+  ++targets[test.target->name];
+  for (StringRef kind : findKinds(test))
+    ++kinds[kind];
   std::vector<Case> &batch = pending[{test.target, test.isGPUDialect}];
   batch.push_back(std::move(test));
   return batch.size() < batchSize ? Error::success()
@@ -50,6 +54,7 @@ Error Campaign::record(Entrant entrant, const Route &route, Tally &tally,
     Route baseline;
     baseline.options.isel = route.options.isel;
     baseline.options.regalloc = Allocator::LLVM;
+    baseline.options.verify = route.options.verify;
     baseline.options.optLevel = route.options.optLevel;
     Verdict original = judge(entrant, baseline).front();
     if (original.isLike(verdict) &&
@@ -57,6 +62,7 @@ Error Campaign::record(Entrant entrant, const Route &route, Tally &tally,
       outcome = Inherited;
   }
   ++tally.outcomes[outcome];
+  tally.native += verdict.isNative;
   for (const std::string &home : verdict.spillHomes)
     ++tally.spills[home];
   if (outcome == Right)
@@ -71,7 +77,7 @@ Error Campaign::record(Entrant entrant, const Route &route, Tally &tally,
   std::string folder = options.folder + "/" + test.name + "-" +
                        test.target->name + "-" + route.name;
   group.files.push_back(folder + "/" + test.getFileName().str());
-  return writeReproducer(folder,
+  return writeReproducer(files, folder,
                          options.shrinks ? shrink(test.clone(), route, verdict)
                                          : test.clone(),
                          route);
@@ -83,12 +89,21 @@ Expected<bool> Campaign::finish(raw_ostream &summary) {
       if (Error error = runBatch(std::move(batch)))
         return error;
 
+  for (auto [title, counts] :
+       {std::pair("targets:", &targets), std::pair("kinds:", &kinds)}) {
+    ListSeparator comma(",");
+    summary << title;
+    for (auto [name, count] : *counts)
+      summary << comma << ' ' << count << ' ' << name;
+    summary << '\n';
+  }
   bool isGood = true;
   for (auto [route, tally] : zip(options.routes, tallies)) {
     ListSeparator comma;
     summary << route.name << ": ";
     for (auto [count, name] : zip(tally.outcomes, outcomeNames))
       summary << comma << count << ' ' << name;
+    summary << "; " << tally.native << " native";
     for (const auto &[home, count] : tally.spills)
       summary << "; " << count << " spill to " << home;
     summary << '\n';

@@ -3,6 +3,7 @@
 #ifndef GCN_FUZZ_CAMPAIGN_H
 #define GCN_FUZZ_CAMPAIGN_H
 
+#include "Files.h"
 #include "Trial.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -36,7 +37,7 @@ public:
     unsigned allowed = 0;
   };
 
-  explicit Campaign(Options options);
+  Campaign(Options options, Files &files);
 
   llvm::Error add(Case test);
   /// Tries the kernels that are left, and says whether all went well.
@@ -48,6 +49,8 @@ private:
   };
   struct Tally {
     std::array<unsigned, NumOutcomes> outcomes = {};
+    /// Kernels that our selector and our allocator both took.
+    unsigned native = 0;
     std::map<std::string, unsigned> spills;
     std::map<std::pair<Outcome, std::string>, Group> groups;
   };
@@ -57,7 +60,10 @@ private:
                      const Verdict &verdict);
 
   Options options;
+  Files &files;
   std::vector<Tally> tallies;
+  /// How many kernels each target got, and how many are of each kind.
+  std::map<llvm::StringRef, unsigned> targets, kinds;
   /// By target, and by whether they are in the gpu dialect.
   llvm::MapVector<std::pair<const Target *, unsigned>, std::vector<Case>>
       pending;

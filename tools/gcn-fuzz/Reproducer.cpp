@@ -34,7 +34,7 @@ void fuzz::printKernel(const Case &test, raw_ostream &out) {
     out << *test.module;
 }
 
-Error fuzz::writeReproducer(StringRef folder, const Case &test,
+Error fuzz::writeReproducer(Files &files, StringRef folder, const Case &test,
                             const Route &route) {
   Expected<Expectation> expected = runOnHost(test);
   if (!expected)
@@ -45,12 +45,11 @@ Error fuzz::writeReproducer(StringRef folder, const Case &test,
 
   Error error = Error::success();
   auto write = [&](StringRef name, function_ref<void(raw_ostream &)> print) {
-    error =
-        joinErrors(std::move(error), writeToOutput((folder + "/" + name).str(),
-                                                   [&](raw_ostream &out) {
-                                                     print(out);
-                                                     return Error::success();
-                                                   }));
+    if (Expected<raw_ostream &> out =
+            files.addOutput((folder + "/" + name).str(), name))
+      print(*out);
+    else
+      error = joinErrors(std::move(error), out.takeError());
   };
   auto writeWords = [&](StringRef name, std::vector<uint8_t> bytes) {
     sim::Array array{'u', 4, false, {bytes.size() / 4}, std::move(bytes)};
@@ -62,6 +61,7 @@ Error fuzz::writeReproducer(StringRef folder, const Case &test,
     out << comment << "gcnc " << test.getFileName()
         << " --mcpu=" << test.target->chip
         << (features.empty() ? "" : " --mattr=") << features << route.flags
+        << (route.options.verify ? " --verify" : "")
         << " && gcn-run kernel.hsaco launch.json\n"
         << comment << StringRef(verdict.detail).split('\n').first << '\n';
     printKernel(test, out);
@@ -74,5 +74,5 @@ Error fuzz::writeReproducer(StringRef folder, const Case &test,
   writeWords("expected.npy", verdict.output.empty()
                                  ? expected->bytes
                                  : expected->getClosest(verdict.output));
-  return error;
+  return error ? std::move(error) : files.commit();
 }

@@ -3,6 +3,7 @@
 #ifndef GCN_FUZZ_REPRODUCER_H
 #define GCN_FUZZ_REPRODUCER_H
 
+#include "Files.h"
 #include "Trial.h"
 
 namespace gcn::fuzz {
@@ -10,10 +11,10 @@ namespace gcn::fuzz {
 /// In the language in which the compiler gets it.
 void printKernel(const Case &test, llvm::raw_ostream &out);
 
-/// Writes `kernel.ll`, whose first lines say how to run it, `launch.json` and
+/// Writes the kernel, whose first lines say how to run it, `launch.json` and
 /// its arrays.
-llvm::Error writeReproducer(llvm::StringRef folder, const Case &test,
-                            const Route &route);
+llvm::Error writeReproducer(Files &files, llvm::StringRef folder,
+                            const Case &test, const Route &route);
 
 } // namespace gcn::fuzz
 

@@ -27,6 +27,8 @@ static constexpr unsigned mostSeconds = 20, mostSteps = 3'000'000;
 
 Expected<Route> Route::parse(StringRef name) {
   Route route{name.str()};
+  route.options.verify = true;
+  route.options.reportsCode = false;
   auto parts = to_vector(split(name, ','));
   if (parts.size() < 2)
     return createStringError("'" + name +
@@ -37,10 +39,11 @@ Expected<Route> Route::parse(StringRef name) {
       flag = index ? "regalloc" : "isel";
       value = part;
     }
-    route.flags += (flag.size() == 1 ? " -" + flag + value
-                    : value.empty()  ? " --" + flag
-                                     : " --" + flag + "=" + value)
-                       .str();
+    if (flag != "verify")
+      route.flags += (flag.size() == 1 ? " -" + flag + value
+                      : value.empty()  ? " --" + flag
+                                       : " --" + flag + "=" + value)
+                         .str();
     if (Error error = route.options.set(flag, value.empty() ? "true" : value))
       return error;
   }
@@ -74,15 +77,19 @@ static CompileResult compileAll(ArrayRef<Entrant> entrants,
   return compile({source, "kernel.bc"}, options);
 }
 
-/// `+`, a line of spills as `KERNEL=HOME`, and the object; or `-` and an error.
+/// `+`, a line of notes, and the object; or `-` and an error. A note is
+/// `KERNEL=native`, or `KERNEL=HOME` for a spill.
 static std::string serialize(const CompileResult &result) {
   for (const Diagnostic &diagnostic : result.diagnostics)
     if (diagnostic.severity == mlir::DiagnosticSeverity::Error)
       return "-" + diagnostic.message;
   std::string text = "+";
-  for (const FunctionReport &function : result.report.functions)
+  for (const FunctionReport &function : result.report.functions) {
+    if (function.isel == "native" && function.regalloc == "native")
+      text += function.name + "=native ";
     for (const SpillReport &spill : function.spills)
       text += function.name + "=" + spill.home + " ";
+  }
   return text + "\n" + result.output;
 }
 
@@ -143,7 +150,8 @@ static Verdict makeFailure(Verdict::Kind kind, StringRef detail,
 /// These are the compiler's own failings, though it words them as errors.
 static bool isCrash(StringRef message) {
   return any_of(ArrayRef<StringRef>{"crashed", "LLVM gives up",
-                                    "machine verifier", "broke this function"},
+                                    "machine verifier", "broke this function",
+                                    "the allocation is wrong"},
                 [&](StringRef sign) { return message.contains(sign); });
 }
 
@@ -208,12 +216,17 @@ std::vector<Verdict> fuzz::judge(ArrayRef<Entrant> entrants,
   StringRef answer = text;
   std::vector<Verdict> verdicts;
   if (answer.consume_front("+")) {
-    auto [spills, object] = answer.split('\n');
+    auto [notes, object] = answer.split('\n');
     for (const Entrant &entrant : entrants) {
       Verdict &verdict = verdicts.emplace_back(execute(entrant, object));
-      for (StringRef spill : split(spills, ' '))
-        if (spill.consume_front(entrant.test->name + "="))
-          verdict.spillHomes.insert(spill.str());
+      for (StringRef note : split(notes, ' ')) {
+        if (!note.consume_front(entrant.test->name + "="))
+          continue;
+        if (note == "native")
+          verdict.isNative = true;
+        else
+          verdict.spillHomes.insert(note.str());
+      }
     }
     return verdicts;
   }

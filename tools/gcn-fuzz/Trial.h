@@ -14,10 +14,11 @@ namespace gcn::fuzz {
 /// One way to compile.
 struct Route {
   /// From `ISEL,REGALLOC`, and any further `,FLAG=VALUE` or `,FLAG` of gcnc.
+  /// `verify` is on unless these turn it off.
   static llvm::Expected<Route> parse(llvm::StringRef name);
 
   std::string name;
-  /// As gcnc takes them.
+  /// As gcnc takes them, but for `--verify`.
   std::string flags;
   CompileOptions options;
 };
@@ -34,6 +35,8 @@ struct Verdict {
   std::string cause, detail;
   /// What the kernel left in its output, if it ran.
   std::vector<uint8_t> output;
+  /// Whether the report names our selector and our allocator.
+  bool isNative = false;
   /// Where the native allocator spilled to.
   std::set<std::string> spillHomes;
 };

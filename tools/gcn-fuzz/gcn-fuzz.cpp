@@ -4,6 +4,7 @@
 #include "EdgeKernels.h"
 #include "Random/RandomKernel.h"
 #include "Reproducer.h"
+#include "Startup.h"
 
 #include "llvm/Support/CommandLine.h"
 
@@ -47,7 +48,7 @@ static const cl::ValuesClass detailFlags = cl::values(
     clEnumValN(Feature::WholeWave, "whole-wave", "strict.wwm"));
 
 int main(int argc, char **argv) {
-  cl::ResetCommandLineParser();
+  gcn::resetCommandLine("gcn-fuzz");
   cl::list<std::string> routeNames(
       cl::Positional, cl::desc("<route, as ISEL,REGALLOC[,FLAG=VALUE...]>..."));
   cl::opt<bool> edges(
@@ -102,7 +103,8 @@ int main(int argc, char **argv) {
   for (StringRef name : targetNames)
     warmUp(context, targets.emplace_back(check(Target::parse(name))));
 
-  Campaign campaign(std::move(options));
+  gcn::Files files({argv, size_t(argc)});
+  Campaign campaign(std::move(options), files);
   size_t numKernels = 0;
   auto add = [&](uint64_t turn, function_ref<Case(const Target &)> make) {
     for (auto [index, target] : enumerate(targets)) {

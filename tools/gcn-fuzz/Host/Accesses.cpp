@@ -221,7 +221,7 @@ static bool runLoadIntoLDS(const IntrinsicInst &call, Inputs inputs,
          by.memory.store({to, by.thread, Memory::Use::Write}, type, value);
 }
 
-static bool loadsIntoLDS(Intrinsic::ID id) {
+bool gcn::fuzz::loadsIntoLDS(Intrinsic::ID id) {
   return is_contained({Intrinsic::amdgcn_global_load_lds,
                        Intrinsic::amdgcn_load_to_lds,
                        Intrinsic::amdgcn_raw_ptr_buffer_load_lds},

@@ -33,6 +33,8 @@ struct Accessor {
   unsigned lane;
 };
 
+bool loadsIntoLDS(llvm::Intrinsic::ID id);
+
 /// Loads, stores, atomics and fences, and the intrinsics for buffers and for
 /// loads into LDS.
 bool isAccess(const llvm::Instruction &instruction);

@@ -28,9 +28,7 @@ struct Access {
 
 static bool loadsIntoLDS(const Instruction &instruction) {
   auto *call = dyn_cast<CallInst>(&instruction);
-  return call && is_contained({Intrinsic::amdgcn_global_load_lds,
-                               Intrinsic::amdgcn_load_to_lds},
-                              call->getIntrinsicID());
+  return call && gcn::fuzz::loadsIntoLDS(call->getIntrinsicID());
 }
 
 static SmallVector<Access> findAccesses(Function &kernel) {
