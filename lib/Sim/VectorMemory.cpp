@@ -211,7 +211,7 @@ static void touchChangedBytes(Lane lane, Location location, unsigned bytes,
     if (changed >> 8 * at & 0xff)
       lane.checker.touch(byte, 1, lane.number);
     else
-      lane.checker.peek(byte, 1);
+      lane.checker.peek(byte);
   }
 }
 

@@ -10,7 +10,8 @@ using namespace gcn::sim;
 /// What a register holds before its first write: neither zero nor a NaN.
 static constexpr uint32_t garbage = 0xcdcdcdcd;
 /// More than a screenful helps nobody, and each costs a search for its source.
-static constexpr size_t maxRacesAndHazards = 16;
+/// Races and hazards are counted apart, so that neither hides the other.
+static constexpr int maxReportsOfKind = 16;
 
 Wave::Wave(Workgroup &group)
     : group(group), chip(group.kernel.chip), size(chip.waveSize),
@@ -189,7 +190,8 @@ void Wave::report(FaultKind kind, const Twine &message,
            (!fault.earlier || !earlier ||
             fault.earlier->address == earlier->address);
   };
-  if (found.size() < maxRacesAndHazards && none_of(found, isSame))
+  auto isOfKind = [&](const Fault &fault) { return fault.kind == kind; };
+  if (count_if(found, isOfKind) < maxReportsOfKind && none_of(found, isSame))
     found.push_back(
         {kind, message.str(), {}, pc, group.id, index, lane, {}, earlier});
 }

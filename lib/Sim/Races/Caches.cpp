@@ -26,6 +26,8 @@ CacheLayout::CacheLayout(const Kernel &kernel) {
   // A gfx1250 workgroup has one cache, but two queues into it.
   keepsVectorOrder = !spansUnits && !chip.hasGfx1250Insts;
   needsWriteBack = chip.generation == 9 || chip.hasGfx1250Insts;
+  // llvm-project 175865, which came after LLVM 22's memory model.
+  keepsControlOrder = !chip.hasGfx1250Insts;
 }
 
 /// The scope that the bits of a load, a store or a cache control name.
@@ -96,11 +98,12 @@ bool gcn::sim::buildCacheControl(Builder &builder) {
   }
 
   bool countsAsLoad = name == "GLOBAL_INV";
+  Counter counter = writesBack ? Counter::Store : Counter::Load;
   builder.instruction.execute = [=](Wave &wave) {
     if (writesBack || countsAsLoad)
-      wave.issue(writesBack ? Counter::Store : Counter::Load);
+      wave.issue(counter);
     for (Cache cache : invalidated)
-      wave.group.ordering->invalidate(wave, cache);
+      wave.group.ordering->invalidate(wave, cache, counter);
     if (writesBack && scope == Scope::Device)
       wave.group.ordering->writeBack(wave);
   };

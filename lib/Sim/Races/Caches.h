@@ -36,6 +36,9 @@ struct CacheLayout {
   bool keepsVectorOrder;
   /// A store stays in one of several L2s until a write-back.
   bool needsWriteBack;
+  /// A write-back stays behind the wave's stores, and the wave's loads behind
+  /// an invalidation of L2, with no wait.
+  bool keepsControlOrder;
 };
 
 /// The waves with which an access is coherent.

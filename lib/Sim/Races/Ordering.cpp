@@ -64,7 +64,7 @@ bool Ordering::isPrivate(Cache cache) const {
   return cache != Cache::Shared && layout.spansUnits;
 }
 
-void Ordering::invalidate(const Wave &wave, Cache cache) {
+void Ordering::invalidate(const Wave &wave, Cache cache, Counter counter) {
   WaveState &state = getState(wave);
   Facts facts = state.knowledge->facts;
   // Only the scalar cache can miss the wave's own stores.
@@ -77,19 +77,36 @@ void Ordering::invalidate(const Wave &wave, Cache cache) {
   Knowledge news;
   news.firstWave = firstWave;
   news.invalidated[unsigned(cache)] = facts;
-  learn(wave, news);
+  if (cache == Cache::Shared && !layout.keepsControlOrder)
+    acquire(wave, counter, std::move(news));
+  else
+    learn(wave, news);
 }
 
 void Ordering::writeBack(const Wave &wave) {
   WaveState &state = getState(wave);
-  // It stays behind the wave's own stores, and takes along those of other
-  // waves that are ordered before it.
+  // It takes along the stores of other waves that are ordered before it.
   WaveProgress own = getProgress(wave);
-  own[Counter::Store] = wave.executed;
+  if (layout.keepsControlOrder)
+    own[Counter::Store] = wave.executed;
+  Clock covered = state.knowledge->facts.progress;
+  covered.join({wave.index, own});
   Knowledge news;
-  news.facts.writtenBack = state.knowledge->facts.progress;
-  news.facts.writtenBack.join({wave.index, own});
+  news.facts.writtenBack = covered;
   acquire(wave, Counter::Store, std::move(news));
+  for (auto [position, other] : enumerate(waves))
+    if (const WaveProgress *progress = covered.find(firstWave + position);
+        progress && other.firstCachedStore &&
+        progress->issued >= other.firstCachedStore)
+      state.pending.back().writeBack = wave.pc;
+}
+
+std::optional<uint64_t> Ordering::findPendingWriteBack(const Wave &wave) {
+  noteWait(wave);
+  for (const Pending &pending : getState(wave).pending)
+    if (pending.writeBack)
+      return pending.writeBack;
+  return std::nullopt;
 }
 
 void Ordering::acquire(const Wave &wave, Counter counter, Knowledge released) {
@@ -117,7 +134,11 @@ AccessRef Ordering::startAccess(const Wave &wave,
   access->number = wave.executed;
   if (!operation.writes())
     return access;
-  access->knowledge = getState(wave).knowledge;
+  WaveState &state = getState(wave);
+  if (layout.needsWriteBack && !operation.isLds &&
+      operation.scope != Scope::Device && !state.firstCachedStore)
+    state.firstCachedStore = wave.executed;
+  access->knowledge = state.knowledge;
   access->progress = getProgress(wave);
   access->progress.observed = wave.executed;
   // The LDS instructions of a wave take effect in order.

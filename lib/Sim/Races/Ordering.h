@@ -75,11 +75,14 @@ public:
   /// Hands what the signals have brought to a wave that may now pass.
   void completeBarrier(const Wave &wave, unsigned number);
   void passBarrier(const Wave &wave);
-  void invalidate(const Wave &wave, Cache cache);
+  /// `counter` covers the instruction, on a chip where it needs a wait.
+  void invalidate(const Wave &wave, Cache cache, Counter counter);
   /// These two count once a wait has covered the wave's current instruction.
   void writeBack(const Wave &wave);
   void acquire(const Wave &wave, Counter counter, Knowledge released);
   void noteWait(const Wave &wave);
+  /// The address of a write-back that has work to do, and awaits its wait.
+  std::optional<uint64_t> findPendingWriteBack(const Wave &wave);
 
   /// Describes the wave's current instruction.
   AccessRef startAccess(const Wave &wave, const MemoryOperation &operation);
@@ -94,6 +97,8 @@ private:
     Counter counter;
     uint64_t number;
     Knowledge knowledge;
+    /// The address of the instruction, if it writes a store back.
+    std::optional<uint64_t> writeBack;
   };
   struct WaveState {
     /// Never changed in place, since the wave's writes share it.
@@ -103,6 +108,8 @@ private:
     std::vector<Pending> pending;
     /// From the workgroup's barrier, and from the named one.
     Knowledge awaiting[2];
+    /// The wave's first store that needs a write-back, or 0.
+    uint64_t firstCachedStore = 0;
   };
 
   WaveState &getState(const Wave &wave);

@@ -29,51 +29,37 @@ AccessChecker::~AccessChecker() {
   }
 }
 
-AccessChecker::Side *AccessChecker::getSide(Location location) {
-  if (!detector.isEnabled || location.space == Space::Scratch)
-    return nullptr;
-  Side &side = location.space == Space::Lds ? lds : global;
-  if (!side.access)
-    side.access = ordering.startAccess(wave, side.operation);
-  return &side;
-}
-
-void AccessChecker::touch(Location location, unsigned bytes,
-                          std::optional<unsigned> byLane, bool keepsValue) {
-  Side *side = getSide(location);
-  if (!side)
-    return;
-  auto advance = [&](const History &old, History &next) {
-    place = location;
-    lane = byLane;
-    if (!side->operation.writes())
-      read(*side, old, next);
-    else if (keepsValue && !old.sequence &&
-             any_of(old.entries, [](const Entry &e) { return e.isCurrent; }))
-      writeSameValue(*side, old, next);
-    else
-      write(*side, old, next);
-  };
-  side->shadow.update(location.address, bytes, keepsValue, advance);
-}
-
-void AccessChecker::peek(Location location, unsigned bytes) {
-  if (Side *side = getSide(location))
-    side->shadow.inspect(location.address, bytes, [&](const History &history) {
-      acquire(*side, history);
-    });
-}
-
 /// The write that a read sees in this run, or null.
-static AccessRef getLatestWrite(const History &history) {
+static const Access *getLatestWrite(const History &history) {
   for (const Entry &entry : reverse(history.entries))
     if (entry.isCurrent)
-      return entry.access;
+      return entry.access.get();
   return nullptr;
 }
 
+void AccessChecker::advance(Side &side, const History &old, History &next,
+                            bool keepsValue) {
+  if (!side.access) {
+    side.access = ordering.startAccess(wave, side.operation);
+    checkRelease(*side.access);
+  }
+  if (!side.operation.writes())
+    read(side, old, next);
+  else if (keepsValue && !old.sequence && getLatestWrite(old))
+    writeSameValue(side, old, next);
+  else
+    write(side, old, next);
+}
+
+void AccessChecker::peek(Location location) {
+  if (!detector.isEnabled || location.space == Space::Scratch)
+    return;
+  Side &side = getSide(location);
+  acquire(side, side.shadow.getHistory(location.address));
+}
+
 void AccessChecker::acquire(Side &side, const History &history) {
-  AccessRef latest = getLatestWrite(history);
+  const Access *latest = getLatestWrite(history);
   if (!side.operation.returns || !latest ||
       (!history.sequence && latest->wave == wave.index))
     return;
@@ -115,12 +101,17 @@ void AccessChecker::append(History &history, const AccessRef &access,
   history.entries.push_back({access, isCurrent});
 }
 
+/// Of several writes of one value, any will do.
+bool AccessChecker::followsCurrentWrite(const Access &access,
+                                        const History &history) const {
+  return any_of(history.entries, [&](const Entry &entry) {
+    return entry.isCurrent && getOrder(*entry.access, access) == Order::Ordered;
+  });
+}
+
 /// Returns whether the read races with a write on purpose.
 bool AccessChecker::checkWrites(const Access &read, const History &history) {
-  // Of several writes of one value, any will do.
-  bool isValueSafe = any_of(history.entries, [&](const Entry &entry) {
-    return entry.isCurrent && getOrder(*entry.access, read) == Order::Ordered;
-  });
+  bool isValueSafe = followsCurrentWrite(read, history);
   bool racesOnPurpose = false;
   for (const Entry &entry : history.entries) {
     const Access &earlier = *entry.access;
@@ -163,25 +154,29 @@ void AccessChecker::write(Side &side, const History &old, History &next) {
   }
   append(next, side.access, /*isCurrent=*/true);
 
-  AccessRef latest = getLatestWrite(old);
   if (access.action == Action::Write) {
-    next.overwritten = latest;
+    if (!old.entries.empty())
+      next.past = new History::Past(old.entries);
     return;
   }
   acquire(side, old);
+  const Access *latest = getLatestWrite(old);
   ReleaseSequence::Ref sequence = old.sequence;
   if (!sequence && latest)
     sequence = new ReleaseSequence(latest, nullptr);
   next.sequence = new ReleaseSequence(side.access, sequence);
 }
 
-/// No access since the first write of the value can tell this one from it.
+/// No access since the first write of the value can tell this one from it. But
+/// this one could have been the first, unless it follows another.
 void AccessChecker::writeSameValue(Side &side, const History &old,
                                    History &next) {
-  if (const Access *earlier = old.overwritten.get())
-    if (Order order = getOrder(*earlier, *side.access);
-        order != Order::Ordered && !isOnPurpose(*earlier, *side.access, order))
-      report(*earlier, *side.access, order);
+  const Access &access = *side.access;
+  if (old.past && !followsCurrentWrite(access, old))
+    for (const Entry &entry : old.past->entries)
+      if (Order order = getOrder(*entry.access, access);
+          order != Order::Ordered && !isOnPurpose(*entry.access, access, order))
+        report(*entry.access, access, order);
   next = old;
   append(next, side.access, /*isCurrent=*/true);
 }
@@ -240,13 +235,29 @@ static std::string explain(Order order, StringRef counter) {
   llvm_unreachable("ordered accesses do not race");
 }
 
+/// A flag that overtakes its write-back is a fault even if no wave reads it,
+/// since the host or another kernel may.
+void AccessChecker::checkRelease(const Access &access) {
+  if (!access.writes() || access.scope != Scope::Device)
+    return;
+  std::optional<uint64_t> writeBack = ordering.findPendingWriteBack(wave);
+  if (!writeBack ||
+      !detector.reported.insert({*writeBack, access.address}).second)
+    return;
+  wave.report(FaultKind::Race,
+              formatv("{0} at {1} races with the write-back of its release: {2}",
+                      getNoun(access), wave.group.memory.describe(address),
+                      explain(Order::InFlight,
+                              wave.counters.getCounterName(Counter::Store))),
+              Fault::Earlier{*writeBack, wave.index}, lane);
+}
+
 void AccessChecker::report(const Access &earlier, const Access &later,
                            Order order) {
   if (!detector.reported.insert({earlier.address, later.address}).second)
     return;
-  std::string where = later.isLds
-                          ? formatv("offset {0} of LDS", place.address).str()
-                          : wave.group.memory.describe(place.address);
+  std::string where = later.isLds ? formatv("offset {0} of LDS", address).str()
+                                  : wave.group.memory.describe(address);
   StringRef whose = earlier.wave == later.wave             ? "the same wave"
                     : ordering.isOfOtherWorkgroup(earlier) ? "another workgroup"
                                                            : "another wave";

@@ -42,9 +42,19 @@ public:
 
   /// `keepsValue` says of a write that memory already holds what it writes.
   void touch(Location location, unsigned bytes, std::optional<unsigned> lane,
-             bool keepsValue = false);
-  /// For bytes that an atomic reads and leaves alone: no access races with it.
-  void peek(Location location, unsigned bytes);
+             bool keepsValue = false) {
+    if (!detector.isEnabled || location.space == Space::Scratch)
+      return;
+    Side &side = getSide(location);
+    side.shadow.update(location.address, bytes, keepsValue,
+                       [&](const History &old, History &next) {
+                         address = location.address;
+                         this->lane = lane;
+                         advance(side, old, next, keepsValue);
+                       });
+  }
+  /// For a byte that an atomic reads and leaves alone: no access races with it.
+  void peek(Location location);
 
 private:
   /// The instruction's part in one address space.
@@ -55,10 +65,15 @@ private:
     std::optional<Knowledge> acquired;
   };
 
-  Side *getSide(Location location);
+  Side &getSide(Location location) {
+    return location.space == Space::Lds ? lds : global;
+  }
+  void advance(Side &side, const History &old, History &next, bool keepsValue);
+  void checkRelease(const Access &access);
   void read(Side &side, const History &old, History &next);
   void write(Side &side, const History &old, History &next);
   void writeSameValue(Side &side, const History &old, History &next);
+  bool followsCurrentWrite(const Access &access, const History &history) const;
   bool checkWrites(const Access &read, const History &history);
   void acquire(Side &side, const History &history);
   void append(History &history, const AccessRef &access, bool isCurrent);
@@ -73,7 +88,7 @@ private:
   Ordering &ordering;
   Side global, lds;
   /// Where the bytes that are being checked start, and whose they are.
-  Location place;
+  uint64_t address = 0;
   std::optional<unsigned> lane;
 };
 

@@ -29,85 +29,80 @@ const Knowledge &ReleaseSequence::getRelease() {
   return *release;
 }
 
+static void reset(History &history) {
+  history.entries.clear();
+  history.past = nullptr;
+  history.sequence = nullptr;
+}
+
 void Shadow::clear() {
   pages.clear();
-  lastPage = nullptr;
-  records.clear();
-  records.push_back(std::make_unique<Record>());
-  // The empty history is never freed.
-  records[0]->uses = ~uint64_t(0) / 2;
+  page = nullptr;
+  pageNumber = ~uint64_t(0);
+  if (histories.empty())
+    histories.push_back(std::make_unique<History>());
   unused.clear();
-  touched.clear();
-}
-
-Shadow::Id *Shadow::getCells(uint64_t address) {
-  if (!lastPage || address / pageSize != lastPageNumber) {
-    lastPageNumber = address / pageSize;
-    std::unique_ptr<Id[]> &page = pages[lastPageNumber];
-    if (!page)
-      page = std::make_unique<Id[]>(pageSize);
-    lastPage = page.get();
+  for (Id id = 1; id < histories.size(); ++id) {
+    reset(*histories[id]);
+    unused.push_back(id);
   }
-  return lastPage + address % pageSize;
+  links.assign(histories.size(), {});
+  // The empty history is never freed.
+  links[0].uses = ~uint64_t(0) / 2;
 }
 
-Shadow::Id Shadow::findNext(Id old, bool keepsValue, Advance advance) {
+void Shadow::openPage(uint64_t number) {
+  pageNumber = number;
+  page = &pages[number];
+  if (!page->cells)
+    page->cells = std::make_unique<Id[]>(pageSize >> page->log2CellSize);
+}
+
+void Shadow::splitCells(unsigned log2CellSize) {
+  assert(log2CellSize < page->log2CellSize && "cells only get smaller");
+  unsigned shift = page->log2CellSize - log2CellSize;
+  unsigned numCells = pageSize >> page->log2CellSize;
+  auto cells = std::make_unique<Id[]>(numCells << shift);
+  for (unsigned i = 0; i < numCells; ++i)
+    if (Id id = page->cells[i]) {
+      std::fill_n(&cells[i << shift], 1u << shift, id);
+      links[id].uses += (1u << shift) - 1;
+    }
+  *page = {std::move(cells), log2CellSize};
+}
+
+Shadow::Id Shadow::startNext(Id old, bool keepsValue) {
   if (unused.empty()) {
-    unused.push_back(records.size());
-    records.push_back(std::make_unique<Record>());
+    unused.push_back(histories.size());
+    histories.push_back(std::make_unique<History>());
+    links.emplace_back();
   }
   Id id = unused.back();
   unused.pop_back();
-  Record &from = *records[old], &to = *records[id];
-  advance(from.history, to.history);
-  from.next[keepsValue] = id;
+  links[old].next[keepsValue] = id;
   // Another lane of the same instruction adds nothing, unless it is the first
   // to change the value.
-  to.next[true] = id;
-  to.next[false] = keepsValue ? 0 : id;
+  links[id].next[true] = id;
+  links[id].next[false] = keepsValue ? 0 : id;
   for (Id kept : {old, id}) {
-    ++records[kept]->uses;
+    ++links[kept].uses;
     touched.push_back(kept);
   }
   return id;
 }
 
-void Shadow::update(uint64_t address, unsigned bytes, bool keepsValue,
-                    Advance advance) {
-  while (bytes) {
-    Id *cells = getCells(address), old = cells[0];
-    unsigned limit = std::min<uint64_t>(bytes, pageSize - address % pageSize);
-    Record &from = *records[old];
-    Id next = from.next[keepsValue];
-    if (!next)
-      next = findNext(old, keepsValue, advance);
-    unsigned count = 0;
-    while (count < limit && cells[count] == old)
-      cells[count++] = next;
-    from.uses -= count;
-    records[next]->uses += count;
-    address += count;
-    bytes -= count;
-  }
-}
-
-void Shadow::inspect(uint64_t address, unsigned bytes,
-                     function_ref<void(const History &)> visit) {
-  Id previous = 0;
-  for (unsigned i = 0; i < bytes; ++i)
-    if (Id id = *getCells(address + i); id != std::exchange(previous, id))
-      visit(records[id]->history);
+const History &Shadow::getHistory(uint64_t address) {
+  if (address / pageSize != pageNumber)
+    openPage(address / pageSize);
+  return *histories[page->cells[address % pageSize >> page->log2CellSize]];
 }
 
 void Shadow::finishInstruction() {
   for (Id id : touched) {
-    Record &record = *records[id];
-    record.next[false] = record.next[true] = 0;
-    if (--record.uses)
+    links[id].next[false] = links[id].next[true] = 0;
+    if (--links[id].uses)
       continue;
-    record.history.entries.clear();
-    record.history.overwritten = nullptr;
-    record.history.sequence = nullptr;
+    reset(*histories[id]);
     unused.push_back(id);
   }
   touched.clear();

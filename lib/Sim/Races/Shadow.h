@@ -39,54 +39,88 @@ struct History {
     /// A write of the value that memory holds now.
     bool isCurrent;
   };
+  using Entries = llvm::SmallVector<Entry, 6>;
+  struct Past : llvm::RefCountedBase<Past> {
+    explicit Past(const Entries &entries) : entries(entries) {}
+    Entries entries;
+  };
 
   /// The accesses that a later one may race with, oldest first.
-  llvm::SmallVector<Entry, 4> entries;
-  /// The write before the current ones.
-  AccessRef overwritten;
+  Entries entries;
+  /// Those from before the first write of the current value.
+  llvm::IntrusiveRefCntPtr<const Past> past;
   /// Set if a read-modify-write made the current value.
   ReleaseSequence::Ref sequence;
 };
 
 class Shadow {
 public:
-  /// Fills in the history that follows from an old one.
-  using Advance = llvm::function_ref<void(const History &, History &)>;
-
   Shadow() { clear(); }
   void clear();
 
+  /// Advances the history of some bytes, by a write that may leave their value
+  /// as it is, or by a read. `advance` fills in the history that follows from
+  /// an old one.
+  template <typename Advance>
+  void update(uint64_t address, unsigned bytes, bool keepsValue,
+              Advance advance) {
+    while (bytes) {
+      unsigned count = std::min<uint64_t>(bytes, pageSize - address % pageSize);
+      for (Id &cell : getCells(address, count)) {
+        Id next = links[cell].next[keepsValue];
+        if (!next) {
+          next = startNext(cell, keepsValue);
+          advance(*histories[cell], *histories[next]);
+        }
+        --links[cell].uses;
+        ++links[next].uses;
+        cell = next;
+      }
+      address += count;
+      bytes -= count;
+    }
+  }
   /// Ends an instruction. Until then, `update` reuses its results.
   void finishInstruction();
-  /// Advances the history of some bytes, by a write that may leave their value
-  /// as it is, or by a read.
-  void update(uint64_t address, unsigned bytes, bool keepsValue,
-              Advance advance);
-  /// Calls `visit` with the history of each byte.
-  void inspect(uint64_t address, unsigned bytes,
-               llvm::function_ref<void(const History &)> visit);
+  const History &getHistory(uint64_t address);
 
 private:
-  /// Number 0 is the empty history.
+  /// The number of a history. Number 0 is the empty one.
   using Id = uint32_t;
-  struct Record {
-    History history;
-    /// The bytes that have it, and one more while it is in `touched`.
+  struct Links {
+    /// The cells that have the history, and one more while it is in `touched`.
     uint64_t uses = 0;
     /// Its successor in this instruction, by whether the value is kept, or 0.
     Id next[2] = {};
+  };
+  /// A cell stands for a dword, until a narrower access comes to its page.
+  struct Page {
+    std::unique_ptr<Id[]> cells;
+    unsigned log2CellSize = 2;
   };
 
   /// Small, so that scattered accesses to a large buffer cost little memory.
   static constexpr unsigned pageSize = 1024;
 
-  Id *getCells(uint64_t address);
-  Id findNext(Id old, bool keepsValue, Advance advance);
+  /// The bytes lie in one page.
+  llvm::MutableArrayRef<Id> getCells(uint64_t address, unsigned bytes) {
+    if (address / pageSize != pageNumber)
+      openPage(address / pageSize);
+    if ((address | bytes) & ((1u << page->log2CellSize) - 1))
+      splitCells(llvm::countr_zero(address | bytes));
+    return {&page->cells[address % pageSize >> page->log2CellSize],
+            bytes >> page->log2CellSize};
+  }
+  void openPage(uint64_t number);
+  void splitCells(unsigned log2CellSize);
+  Id startNext(Id old, bool keepsValue);
 
-  llvm::DenseMap<uint64_t, std::unique_ptr<Id[]>> pages;
-  uint64_t lastPageNumber;
-  Id *lastPage;
-  std::vector<std::unique_ptr<Record>> records;
+  llvm::DenseMap<uint64_t, Page> pages;
+  /// The page that was used last.
+  uint64_t pageNumber;
+  Page *page;
+  std::vector<std::unique_ptr<History>> histories;
+  std::vector<Links> links;
   std::vector<Id> unused, touched;
 };
 
