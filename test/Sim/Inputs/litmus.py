@@ -29,6 +29,17 @@ BARRIER = """
   fence syncscope("workgroup") acquire
 """
 
+# The waits that llc 22 leaves out.
+WRITE_BACK = {r"\tbuffer_wbl2.*\n": r"\g<0>\ts_waitcnt vmcnt(0)\n"}
+LOST_WAITS = {
+    "gfx942": WRITE_BACK,
+    "gfx950": WRITE_BACK,
+    "gfx1250": {
+        r"\tglobal_wb scope:SCOPE_DEV\n": r"\ts_wait_storecnt 0\n\g<0>",
+        r"\tglobal_inv scope:SCOPE_DEV\n": r"\g<0>\ts_wait_loadcnt 0\n",
+    },
+}
+
 # %data, %flag and %out each have 4096 zeros. %first is the first thread of the wave.
 KERNEL = """
 @lds = internal addrspace(3) global [256 x i32] poison
@@ -62,7 +73,10 @@ class Litmus:
         chip, _, feature = mode.partition("+")
         flags = [f"-mattr=+{feature}"] if feature else []
         text = llc(KERNEL.format(body=body), Target.parse(chip), *flags).decode()
-        return Litmus(mode, re.sub(r"(?m)^\s*;.*\n", "", text), grid)
+        text = re.sub(r"(?m)^\s*;.*\n", "", text)
+        for pattern, mended in LOST_WAITS.get(chip, {}).items():
+            text = re.sub(pattern, mended, text)
+        return Litmus(mode, text, grid)
 
     def replace(self, pattern: str, replacement: str = "") -> Litmus:
         text, count = re.subn(pattern, replacement, self.text)
