@@ -21,6 +21,8 @@ using namespace gcn::sim;
 
 static constexpr unsigned stepsPerTurn = 4096;
 static constexpr unsigned turnsPerProgressReport = 16;
+/// Enough to reach the next barrier, and soon over for a wave that polls.
+static constexpr unsigned turnsAfterFault = 16;
 
 StringRef gcn::sim::getSpelling(FaultKind kind) {
   static constexpr StringLiteral spellings[] = {"missing-wait",
@@ -95,6 +97,7 @@ private:
   const Instruction *fetch(Wave &wave);
   void step(Wave &wave);
   void takeTurn(Wave &wave);
+  void findRacesBehindFault(Wave &failed);
   void trace(const Wave &wave) const;
   void traceRegister(const Wave &wave, unsigned slot) const;
   void nameFaultingInstruction(const Wave &wave);
@@ -226,6 +229,26 @@ void Runner::takeTurn(Wave &wave) {
   }
 }
 
+/// A wrong value may come from a race with a write that has yet to run. So the
+/// other waves go on for a while, and only the first fault is kept.
+void Runner::findRacesBehindFault(Wave &failed) {
+  std::optional<Fault> &fault = group.outcome.fault;
+  if (!options.findRaces ||
+      !is_contained(
+          {FaultKind::NeverWritten, FaultKind::BadAccess, FaultKind::Trap},
+          fault->kind))
+    return;
+  std::optional<Fault> first = std::exchange(fault, std::nullopt);
+  failed.state = Wave::State::Ended;
+  for (unsigned turn = 0; turn < turnsAfterFault; ++turn)
+    for (Wave &wave : waves) {
+      takeTurn(wave);
+      if (std::exchange(fault, std::nullopt))
+        wave.state = Wave::State::Ended;
+    }
+  fault = std::move(first);
+}
+
 void Runner::nameFaultingInstruction(const Wave &wave) {
   if (wave.current)
     group.outcome.fault->instruction = decoder.print(*wave.current);
@@ -251,6 +274,7 @@ Error Runner::runWorkgroup(uint64_t index) {
       takeTurn(wave);
       if (wave.hasFailed()) {
         nameFaultingInstruction(wave);
+        findRacesBehindFault(wave);
         return Error::success();
       }
       if (options.onProgress && ++turns % turnsPerProgressReport == 0 &&

@@ -43,9 +43,10 @@ void AccessChecker::advance(Side &side, const History &old, History &next,
     side.access = ordering.startAccess(wave, side.operation);
     checkRelease(*side.access);
   }
+  holdsAtomic = bool(old.sequence);
   if (!side.operation.writes())
     read(side, old, next);
-  else if (keepsValue && !old.sequence && getLatestWrite(old))
+  else if (keepsValue && !holdsAtomic && getLatestWrite(old))
     writeSameValue(side, old, next);
   else
     write(side, old, next);
@@ -206,8 +207,10 @@ bool AccessChecker::isOnPurpose(const Access &earlier, const Access &later,
            (idiom.polls && (isCoherent(access) || idiom.invalidates) &&
             getAtomicity(other) != Atomicity::None);
   };
-  return (getAtomicity(earlier) == Atomicity::Certain &&
-          getAtomicity(later) == Atomicity::Certain) ||
+  Atomicity least = std::min(getAtomicity(earlier), getAtomicity(later));
+  return least == Atomicity::Certain ||
+         (least == Atomicity::Possible && holdsAtomic &&
+          order == Order::Unsynchronized) ||
          excuses(earlier, later) || excuses(later, earlier);
 }
 

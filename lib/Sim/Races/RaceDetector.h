@@ -90,6 +90,8 @@ private:
   /// Where the bytes that are being checked start, and whose they are.
   uint64_t address = 0;
   std::optional<unsigned> lane;
+  /// A read-modify-write made their value.
+  bool holdsAtomic = false;
 };
 
 } // namespace gcn::sim

@@ -91,7 +91,9 @@ class Litmus:
             done = subprocess.run(command, input=code, capture_output=True, check=False)
         faults = done.stderr.decode()
         kinds = set(re.findall(r"gcn-run: (?:fault: )?([\w-]+)", faults))
-        assert kinds <= {"race", "hazard"} and done.returncode == bool(kinds), faults + self.text
+        # A read that comes too early may find LDS never written.
+        allowed = {"race", "hazard", "never-written"} if "race" in kinds else {"hazard"}
+        assert kinds <= allowed and done.returncode == bool(kinds), faults + self.text
         return faults if "race" in kinds else ""
 
     def passes(self) -> None:
