@@ -80,5 +80,5 @@ def run(
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         launch = write_launch(folder, arrays, block, grid)
-        call("gcn-run", "-", launch, f"--save={folder}", *flags, stdin=code)
-        return [np.load(folder / f"arg{index}.npy") for index in range(len(arrays))]
+        call("gcn-run", "-", launch, f"--save={folder}/saved", *flags, stdin=code)
+        return [np.load(folder / f"saved/arg{index}.npy") for index in range(len(arrays))]

@@ -24,7 +24,8 @@ def run_case(header: str, body: str, target: Target, folder: Path) -> None:
     settings = {name: int(value) for name, value in re.findall(r" (\w+)=(\d+)", header)}
     arrays = [np.arange(64, dtype="u4"), np.zeros(64, "u4")]
     shape = settings.pop("block", target.lanes), settings.pop("grid", 1)
-    command = ["gcn-run", "-", str(write_launch(folder, arrays, *shape)), f"--save={folder}"]
+    launch = write_launch(folder, arrays, *shape)
+    command = ["gcn-run", "-", str(launch), f"--save={folder}/saved"]
     done = subprocess.run(
         command + re.findall(r"--\S+", header),
         input=build(body, target, **settings),
@@ -33,7 +34,7 @@ def run_case(header: str, body: str, target: Target, folder: Path) -> None:
     )
     output = done.stdout.decode() + f"exit status {done.returncode}\n"
     if not done.returncode:
-        output += "out: " + " ".join(map(str, np.load(folder / "arg1.npy"))) + "\n"
+        output += "out: " + " ".join(map(str, np.load(folder / "saved/arg1.npy"))) + "\n"
     (folder / "checks").write_text(body)
     print(f"{header} on {target}:\n{output}")
     call("FileCheck", folder / "checks", stdin=output.encode())
