@@ -225,6 +225,13 @@ void Spacer::insertPadding() {
     };
     for (; step.vectorNops; --step.vectorNops)
       insert(opcode::V_NOP_e32);
+    if (MachineInstr *nop = step.instr->getPrevNode();
+        nop && nop->getOpcode() == opcode::S_NOP) {
+      MachineOperand &more = nop->getOperand(0);
+      for (; step.waitStates && more.getImm() + 1 < longestNop;
+           --step.waitStates)
+        more.setImm(more.getImm() + 1);
+    }
     while (unsigned count = std::min(step.waitStates, longestNop)) {
       insert(opcode::S_NOP).addImm(count - 1);
       step.waitStates -= count;

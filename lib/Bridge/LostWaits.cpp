@@ -20,6 +20,9 @@ static constexpr unsigned transfers = counter::All + 1;
 static constexpr unsigned counters[] = {
     counter::Load, counter::Store, counter::LDS, counter::Sample, counter::BVH};
 
+/// No wait for LDS has a higher limit.
+static constexpr unsigned longestLDSQueue = 63;
+
 /// The pass may delete or merge these, so they cannot mark a place.
 static bool isWait(const MachineInstr &instr) {
   return getOpcodeName(instr.getOpcode()).starts_with("S_WAIT");
@@ -78,11 +81,18 @@ struct InFlight {
   void wait(unsigned counter, unsigned limit);
   void issue(const MachineInstr &instr, const Chip &chip);
   bool hasTransferFor(const MachineInstr &access) const;
+  /// How many of the `limit` latest LDS instructions may be phantoms.
+  unsigned countPhantoms(unsigned limit) const {
+    return lower_bound(phantoms, limit) - phantoms.begin();
+  }
 
   unsigned counters = 0;
   /// Loads into LDS, with the fewest loads that follow one. They complete in
   /// order.
   SmallDenseMap<Scopes, unsigned, 2> transfers;
+  /// What only LLVM counts as an LDS instruction, the latest first: for each,
+  /// the fewest that it has counted since.
+  SmallVector<uint8_t, 8> phantoms;
 };
 } // namespace
 
@@ -124,12 +134,22 @@ bool InFlight::merge(const InFlight &other) {
     grows |= isNew || later < known->second;
     known->second = std::min(known->second, later);
   }
+  for (auto [mine, theirs] : zip(phantoms, other.phantoms)) {
+    grows |= theirs < mine;
+    mine = std::min(mine, theirs);
+  }
+  if (other.phantoms.size() > phantoms.size()) {
+    append_range(phantoms, drop_begin(other.phantoms, phantoms.size()));
+    grows = true;
+  }
   return grows;
 }
 
 void InFlight::wait(unsigned counter, unsigned limit) {
   if (!limit)
     counters &= ~counter;
+  if (counter == counter::LDS)
+    phantoms.truncate(countPhantoms(limit));
   if (counter == counter::Load)
     for (auto &transfer : make_early_inc_range(transfers))
       if (transfer.second >= limit)
@@ -137,9 +157,8 @@ void InFlight::wait(unsigned counter, unsigned limit) {
 }
 
 void InFlight::issue(const MachineInstr &instr, const Chip &chip) {
-  // A function begins by waiting for all but the stores.
   if (instr.getDesc().isCall())
-    transfers.clear();
+    *this = InFlight();
   unsigned raised = getRaisedCounters(chip, instr.getOpcode());
   counters |= raised;
   if (instr.isInlineAsm() && instr.mayLoadOrStore())
@@ -147,41 +166,18 @@ void InFlight::issue(const MachineInstr &instr, const Chip &chip) {
   if (raised & counter::Load)
     for (auto &transfer : transfers)
       ++transfer.second;
-  if (isLoadIntoLDS(chip, instr.getOpcode()))
+  bool isPhantom = false;
+  if (isLoadIntoLDS(chip, instr.getOpcode())) {
     transfers[getScopes(instr)] = 0;
-}
-
-/// Takes `state` through the block, as if each request were met. Calls `lacks`
-/// for each wait that this takes.
-static void
-walk(MachineBasicBlock &block, InFlight &state, const Chip &chip,
-     const LostWaits::Requests &requests,
-     function_ref<void(MachineInstr *before, unsigned counter)> lacks) {
-  auto meet = [&](MachineInstr *before, unsigned wanted) {
-    wanted |= requests.lookup({&block, before});
-    if (wanted & transfers && !state.transfers.empty())
-      wanted |= counter::Load;
-    for (unsigned counter : counters)
-      if (wanted & state.counters & counter) {
-        lacks(before, counter);
-        state.wait(counter, 0);
-      }
-  };
-  for (MachineInstr &instr : block.instrs()) {
-    if (isWait(instr)) {
-      for (unsigned counter : counters)
-        if (std::optional<unsigned> limit = getLimit(instr, chip, counter))
-          state.wait(counter, *limit);
-      continue;
-    }
-    bool needsTransfer =
-        !state.transfers.empty() &&
-        getRaisedCounters(chip, instr.getOpcode()) & counter::LDS &&
-        state.hasTransferFor(instr);
-    meet(&instr, needsTransfer ? transfers : 0);
-    state.issue(instr, chip);
+    isPhantom = !getOpcodeName(instr.getOpcode()).starts_with("BUFFER_");
   }
-  meet(nullptr, 0);
+  if (isPhantom || raised == counter::LDS) {
+    for (uint8_t &later : phantoms)
+      ++later;
+    phantoms.truncate(countPhantoms(longestLDSQueue));
+  }
+  if (isPhantom)
+    phantoms.insert(phantoms.begin(), 0);
 }
 
 static void insertWait(MachineBasicBlock &block, MachineInstr *before,
@@ -193,6 +189,49 @@ static void insertWait(MachineBasicBlock &block, MachineInstr *before,
   if (wait.opcode == opcode::S_WAITCNT_VSCNT)
     built.addReg(PhysReg::null().getId(), RegState::Undef);
   built.addImm(wait.immediate);
+}
+
+static void discount(MachineInstr &instr, unsigned phantoms, const Chip &chip) {
+  if (!phantoms)
+    return;
+  Wait wait = {instr.getOpcode(), instr.getOperand(0).getImm()};
+  wait.lowerLDSLimit(chip, phantoms);
+  instr.getOperand(0).setImm(wait.immediate);
+}
+
+/// Takes `state` through the block, as if the waits were right, and makes them
+/// so if `repairs`.
+static void walk(MachineBasicBlock &block, InFlight &state, const Chip &chip,
+                 const LostWaits::Requests &requests, bool repairs) {
+  auto meet = [&](MachineInstr *before, unsigned wanted) {
+    wanted |= requests.lookup({&block, before});
+    if (wanted & transfers && !state.transfers.empty())
+      wanted |= counter::Load;
+    for (unsigned counter : counters)
+      if (wanted & state.counters & counter) {
+        if (repairs)
+          insertWait(block, before, Wait::untilZero(chip, counter));
+        state.wait(counter, 0);
+      }
+  };
+  for (MachineInstr &instr : block.instrs()) {
+    if (isWait(instr)) {
+      for (unsigned counter : counters)
+        if (std::optional<unsigned> limit = getLimit(instr, chip, counter)) {
+          if (counter == counter::LDS && repairs)
+            discount(instr, state.countPhantoms(*limit), chip);
+          state.wait(counter, *limit);
+        }
+      continue;
+    }
+    bool needsTransfer =
+        !state.transfers.empty() &&
+        getRaisedCounters(chip, instr.getOpcode()) & counter::LDS &&
+        state.hasTransferFor(instr);
+    meet(&instr, needsTransfer ? transfers : 0);
+    state.issue(instr, chip);
+  }
+  meet(nullptr, 0);
 }
 
 void LostWaits::restore(MachineFunction &function, const Chip &chip) {
@@ -211,7 +250,7 @@ void LostWaits::restore(MachineFunction &function, const Chip &chip) {
         continue;
       isStale.reset(block->getNumber());
       InFlight state = entering[block->getNumber()];
-      walk(*block, state, chip, requests, [](MachineInstr *, unsigned) {});
+      walk(*block, state, chip, requests, /*repairs=*/false);
       for (MachineBasicBlock *next : block->successors())
         if (entering[next->getNumber()].merge(state)) {
           isStale.set(next->getNumber());
@@ -220,7 +259,5 @@ void LostWaits::restore(MachineFunction &function, const Chip &chip) {
     }
   for (MachineBasicBlock *block : order)
     walk(*block, entering[block->getNumber()], chip, requests,
-         [&](MachineInstr *before, unsigned counter) {
-           insertWait(*block, before, Wait::untilZero(chip, counter));
-         });
+         /*repairs=*/true);
 }

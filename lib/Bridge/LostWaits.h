@@ -3,7 +3,8 @@
 // The memory legaliser asks for "soft" waits, which `si-insert-waitcnts` drops
 // if it sees nothing in flight. It decides that before it has been round a
 // loop, and it does not see a write-back. It also lets an LDS access with alias
-// information pass a load into LDS that it has not tracked.
+// information pass a load into LDS that it has not tracked, and it counts
+// `global_load_lds` among the LDS instructions, which the hardware does not.
 //
 // So the requests are noted before that pass, and checked against its result.
 //

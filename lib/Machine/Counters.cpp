@@ -20,9 +20,9 @@ unsigned gcn::getRaisedCounters(const Chip &chip, unsigned opcode) {
     return store;
   if (opcode == GLOBAL_INV || isLoadIntoLDS(chip, opcode))
     return counter::Load;
-  // A function returns with its stores in flight.
+  // A function begins and ends by waiting for all counters but that one.
   if (desc.isCall())
-    return store;
+    return store & counter::Store;
   if (!desc.mayLoad() && !desc.mayStore())
     return 0;
   if (hasFormat(opcode, unit::DS))
@@ -70,6 +70,11 @@ Wait Wait::untilZero(const Chip &chip, unsigned counter) {
           exports | getField(chip, counter ^ (counter::Load | counter::LDS))};
 }
 
+void Wait::lowerLDSLimit(const Chip &chip, unsigned count) {
+  assert(opcode == S_WAITCNT && getLimit(chip, counter::LDS) >= count);
+  immediate -= count << llvm::countr_zero(getField(chip, counter::LDS));
+}
+
 std::optional<unsigned> Wait::getLimit(const Chip &chip,
                                        unsigned counter) const {
   auto only = [&](unsigned its, unsigned field = 0x3f) {
@@ -79,7 +84,7 @@ std::optional<unsigned> Wait::getLimit(const Chip &chip,
   switch (opcode) {
   case S_WAITCNT:
   case S_WAITCNT_soft:
-    if (unsigned field = getField(chip, counter))
+    if (unsigned field = getField(chip, counter); ~immediate & field)
       return extract(immediate, field);
     return std::nullopt;
   case S_WAIT_LOADCNT:

@@ -27,6 +27,9 @@ static bool onCDNA4(const Chip &chip) {
 static bool onGFX125(const Chip &chip) {
   return chip.hasFeature("gfx1250-insts");
 }
+static bool onRDNA4(const Chip &chip) {
+  return chip.getGeneration() == 12 && !onGFX125(chip);
+}
 /// After a page fault, such a chip issues a run of memory instructions again.
 static bool replaysClauses(const Chip &chip) {
   return beforeGFX10(chip) && chip.hasFeature("xnack-support");
@@ -82,11 +85,15 @@ static unsigned untilDGEMMIsStorable(const Chip &, const Issue &mfma) {
 static unsigned untilMFMAIsAddend(const Chip &chip, const Issue &mfma) {
   if (mfma.kinds & DGEMM)
     return isSmallDGEMM(mfma) ? 4 : onCDNA4(chip) ? 17 : 9;
-  return mfma.passes + (mfma.kinds & XDL ? 1 + onCDNA4(chip) : 0);
+  if (mfma.kinds & SGEMM && fromCDNA3(chip))
+    return mfma.passes;
+  return mfma.passes + 1 + onCDNA4(chip);
 }
 
-static unsigned untilMFMAForwards(const Chip &, const Issue &mfma) {
-  return isSmallDGEMM(mfma) ? 4 : mfma.passes == 2 ? 2 : 0;
+static unsigned untilMFMAForwards(const Chip &chip, const Issue &mfma) {
+  if (isSmallDGEMM(mfma))
+    return 4;
+  return mfma.passes == 2 && fromCDNA3(chip) ? 2 : 0;
 }
 
 static unsigned untilMFMAHasRead(const Chip &, const Issue &mfma) {
@@ -135,11 +142,53 @@ static bool isNoDotChain(const Issue &first, const Issue &second) {
          first.shares(Result, second, Input);
 }
 
+static unsigned getHardwareRegister(const Issue &issue) {
+  return issue.find(OperandName::simm16).immediate & 0x3f;
+}
+
 static bool namesSameRegister(const Issue &first, const Issue &second) {
-  constexpr int64_t number = 0x3f;
-  return !((first.find(OperandName::simm16).immediate ^
-            second.find(OperandName::simm16).immediate) &
-           number);
+  return getHardwareRegister(first) == getHardwareRegister(second);
+}
+
+/// The rewrite setreg-nop has the form with an immediate.
+static bool setsModeFromSGPR(const Issue &setreg, const Issue &) {
+  constexpr unsigned mode = 1;
+  return getHardwareRegister(setreg) == mode &&
+         !getOpcodeName(setreg.opcode).contains("IMM32");
+}
+
+/// Whether the second half of a dual-issue instruction reads such a VGPR.
+static bool
+readsInSecondHalf(const Issue &dual,
+                  llvm::function_ref<bool(const Issue::Operand &)> isSuch) {
+  auto half = llvm::ArrayRef(dual.operands).drop_until([](auto &operand) {
+    return beginsSecondHalf(operand.name);
+  });
+  return llvm::any_of(half, [&](const Issue::Operand &operand) {
+    return operand.role & Input && isSuch(operand);
+  });
+}
+
+static bool secondHalfReads(const Issue &dual, OperandName name) {
+  Span span = dual.find(name).span;
+  return readsInSecondHalf(
+      dual, [&](auto &source) { return source.span.overlaps(span); });
+}
+
+static bool beginsWithF64(const Issue &dual) {
+  return getOpcodeName(dual.opcode).split("_X_").first.contains("_F64");
+}
+
+static bool overwritesSecondHalf(const Issue &dual, const Issue &) {
+  return secondHalfReads(dual, OperandName::vdstX);
+}
+
+/// An f64 operation, or a VGPR that both halves read, takes a second cycle.
+static bool slowlyOverwritesSecondHalf(const Issue &dual, const Issue &) {
+  return overwritesSecondHalf(dual, dual) &&
+         (beginsWithF64(dual) || secondHalfReads(dual, OperandName::src0X) ||
+          secondHalfReads(dual, OperandName::vsrc1X) ||
+          secondHalfReads(dual, OperandName::vsrc2X));
 }
 
 static bool hasSourcesOfOneParity(const Issue &dual, const Issue &) {
@@ -160,12 +209,9 @@ static bool endsGranule(const Issue::Operand &operand, unsigned granule) {
 }
 
 static bool mayReadLastBesideF64(const Issue &dual, const Issue &) {
-  auto secondHalf = llvm::ArrayRef(dual.operands).drop_until([](auto &operand) {
-    return beginsSecondHalf(operand.name);
-  });
-  return getOpcodeName(dual.opcode).split("_X_").first.contains("_F64") &&
-         llvm::any_of(secondHalf,
-                      [](auto &operand) { return endsGranule(operand, 16); });
+  return beginsWithF64(dual) && readsInSecondHalf(dual, [](auto &source) {
+           return endsGranule(source, 16);
+         });
 }
 
 static bool mayShiftByLast(const Issue &shift, const Issue &) {
@@ -191,6 +237,8 @@ llvm::ArrayRef<Erratum> gcn::getErrata() {
   static constexpr Erratum errata[] = {
     // One instruction.
     {"dual-parity", needsDualIssueParity, {Dual}, {}, R::Split, nullptr, hasSourcesOfOneParity},
+    {"dual-overwrite", onRDNA4, {Dual}, {}, R::Split, nullptr, overwritesSecondHalf},
+    {"dual-slow-overwrite", onGFX125, {Dual}, {}, R::Split, nullptr, slowlyOverwritesSecondHalf},
     {"dual-f64-last-vgpr", onGFX125, {Dual}, {}, R::Split, nullptr, mayReadLastBesideF64},
     {"packed-f32-high-word", onCDNA4, {Packed}, {}, R::Commute, nullptr, takesLowAndHighWord},
     {"shift-by-last-vgpr", fromCDNA2, {Shift64}, {}, R::MoveAmount, nullptr, mayShiftByLast},
@@ -204,12 +252,13 @@ llvm::ArrayRef<Erratum> gcn::getErrata() {
     {"wmma-factor", onGFX125, {WMMA, Result}, {WMMA, Input}, R::VectorInstructions, untilWMMAIsFactor},
     {"trans-result", onGFX125, {Transcendental, Result}, {Plain | WMMA, Source}, R::VectorInstructions, always<1>},
     {"trans-source", onGFX125, {Transcendental, Source}, {Plain | WMMA, Result}, R::VectorInstructions, always<1>},
+    {"mode-to-vgpr-msb", onGFX125, {SetReg}, {SetVGPRMSB}, R::WaitStates, always<1>, setsModeFromSGPR},
 
     {"mfma-result", fromCDNA2, {MFMA, Result}, {VALU | VMEM | LDS, Vector}, R::WaitStates, untilMFMAHasWritten},
     {"mfma-factor", fromCDNA2, {MFMA, Result}, {MFMA, Input}, R::WaitStates, untilMFMAHasWritten},
     {"mfma-f64-store", fromCDNA2, {DGEMM, Result}, {VMEM | LDS, Source}, R::WaitStates, untilDGEMMIsStorable},
-    {"mfma-addend", fromCDNA3, {MFMA, Result}, {MFMA, Addend}, R::WaitStates, untilMFMAIsAddend, isNoChain},
-    {"mfma-chain", fromCDNA3, {MFMA, Result}, {MFMA, Addend}, R::WaitStates, untilMFMAForwards, isChain},
+    {"mfma-addend", fromCDNA2, {MFMA, Result}, {MFMA, Addend}, R::WaitStates, untilMFMAIsAddend, isNoChain},
+    {"mfma-chain", fromCDNA2, {MFMA, Result}, {MFMA, Addend}, R::WaitStates, untilMFMAForwards, isChain},
     {"mfma-source", fromCDNA2, {XDL, Addend}, {VALU, Result}, R::WaitStates, untilMFMAHasRead},
 
     {"wide-store", beforeGFX10, {VMEM, Data}, {VALU, Result}, R::WaitStates, untilStoreHasRead},

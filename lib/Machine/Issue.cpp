@@ -41,6 +41,7 @@ static unsigned classify(unsigned opcode) {
       llvm::StringSwitch<unsigned>(name)
           .StartsWith("S_SETREG", kind::SetReg)
           .StartsWith("S_GETREG", kind::GetReg)
+          .Case("S_SET_VGPR_MSB", kind::SetVGPRMSB)
           .StartsWith("V_DOT", kind::Dot)
           .StartsWith("V_DUAL_", kind::Dual | kind::Plain)
           .StartsWith("V_PK_", kind::Packed)

@@ -24,6 +24,7 @@ def write_array(path: Path, words: range) -> None:
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("kernel", nargs="?", default="test")
 parser.add_argument("--threads", type=int, default=32)
+parser.add_argument("--groups", type=int, default=1)
 options = parser.parse_args()
 
 with tempfile.TemporaryDirectory() as name:
@@ -32,7 +33,7 @@ with tempfile.TemporaryDirectory() as name:
     write_array(folder / "out.npy", range(900, 932))
     arguments = [{"buffer": "in.npy"}, {"buffer": "out.npy", "check": False}]
     launch = folder / "launch.json"
-    shape = {"grid": [1], "block": [options.threads]}
+    shape = {"grid": [options.groups], "block": [options.threads]}
     launch.write_text(json.dumps({"kernel": options.kernel, **shape, "args": arguments}))
     if status := subprocess.call(["gcn-run", "-", launch, f"--save={folder}"]):
         sys.exit(status)

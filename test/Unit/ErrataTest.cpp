@@ -155,6 +155,6 @@ TEST(Counters, AWaitForOneLeavesTheOthers) {
                               std::pair(counter::LDS, counter::Load)}) {
       Wait wait = Wait::untilZero(*chip, one);
       EXPECT_EQ(wait.getLimit(*chip, one), 0u);
-      EXPECT_GE(wait.getLimit(*chip, other).value_or(63), 15u);
+      EXPECT_EQ(wait.getLimit(*chip, other), std::nullopt);
     }
 }

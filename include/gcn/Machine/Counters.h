@@ -30,8 +30,10 @@ bool isLoadIntoLDS(const Chip &chip, unsigned opcode);
 struct Wait {
   /// The wait for one counter to reach zero.
   static Wait untilZero(const Chip &chip, unsigned counter);
-  /// How many it leaves in flight, if it waits for that counter.
+  /// How many it leaves in flight, if it waits for that counter at all.
   std::optional<unsigned> getLimit(const Chip &chip, unsigned counter) const;
+  /// Makes an `s_waitcnt` leave `count` fewer LDS instructions in flight.
+  void lowerLDSLimit(const Chip &chip, unsigned count);
 
   unsigned opcode;
   int64_t immediate;

@@ -50,8 +50,9 @@ enum : unsigned {
   Tensor = 1 << 18,
   SetReg = 1 << 19,
   GetReg = 1 << 20,
+  SetVGPRMSB = 1 << 21,
   /// The first instruction of a kernel.
-  Entry = 1 << 21,
+  Entry = 1 << 22,
 
   VALU = Plain | Transcendental,
   MFMA = XDL | SGEMM | DGEMM,

@@ -1,16 +1,21 @@
 """Compiles each case of a file with llc and with gcnc, and runs both objects.
 
 A case begins with `=== NAME CHIP...`, and the rest is Machine IR with physical registers, whose
-order is kept. `A :: B` puts two instructions side by side, so that they can issue as one. It starts
-with the lane's number in v0, the same times four in v40, and the two buffers of run_kernel.py in
-s[4:5] and s[6:7]. What it leaves in v1 is the output. Lines that begin with `;` are skipped.
+order is kept. It starts with the lane's number in v0, the same times four in v40, and the two
+buffers of run_kernel.py in s[4:5] and s[6:7]. What it leaves in v1 is the output.
 
-Prints gcnc's code for the case, the kinds of fault that gcn-run finds in each object, and the output.
+    A :: B    side by side, so that they can issue as one
+    JOIN      two paths meet here: the wave takes the short one, and LLVM looks along the long one,
+              which has a `v_nop` more
+
+Each chip's result goes through FileCheck, against the `; CHECK` lines of its case: gcnc's code,
+then after `llc:` and `gcnc:` what gcn-run objects to, or else the output.
 """
 
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 RUN_KERNEL = Path(__file__).parents[2] / "Inputs" / "run_kernel.py"
@@ -19,18 +24,15 @@ KERNEL = """--- |
   define amdgpu_kernel void @test(ptr addrspace(1) %in, ptr addrspace(1) %out) #0 {{ ret void }}
   attributes #0 = {{ "amdgpu-no-dispatch-ptr" "amdgpu-no-queue-ptr" "amdgpu-no-dispatch-id"
     "amdgpu-no-flat-scratch-init" "amdgpu-no-implicitarg-ptr" "amdgpu-no-workitem-id-y"
-    "amdgpu-no-workitem-id-z" "amdgpu-lds-size"="256" "amdgpu-flat-work-group-size"="1,256" }}
+    "amdgpu-no-workitem-id-z" "amdgpu-flat-work-group-size"="1,256" }}
 ...
 ---
 name: test
 tracksRegLiveness: true
 machineFunctionInfo:
   isEntryFunction: true
-  ldsSize: 256
   argumentInfo: {{kernargSegmentPtr: {{reg: $sgpr0_sgpr1}}, workItemIDX: {{reg: $vgpr0}}}}
 body: |
-  bb.0:
-    liveins: $sgpr0_sgpr1, $vgpr0
 {body}
 ...
 """
@@ -38,58 +40,85 @@ BEFORE = [
     "s[4:7] = S_LOAD_DWORDX4_IMM s[0:1], 0, 0 :: (load (s128), addrspace 4)",
     "v40 = V_LSHLREV_B32_e32 2, v0",
 ]
-AFTER = ["S_NOP 0", "GLOBAL_STORE_DWORD_SADDR v40, v1, s[6:7], 0, 0", "S_ENDPGM 0"]
+AFTER = ["GLOBAL_STORE_DWORD_SADDR v40, v1, s[6:7], 0, 0", "S_ENDPGM 0"]
+REGISTER = r"\b([sva])(?:(\d+)|\[(\d+):(\d+)\])(?![\w)])"
 
 
-def spell(registers: re.Match[str]) -> str:
+def spell(registers):
     bank, first = registers[1], int(registers[2] or registers[3])
     return "$" + "_".join(f"{bank}gpr{n}" for n in range(first, int(registers[4] or first) + 1))
 
 
-def expand(line: str) -> list[str]:
-    if line.startswith("bb."):
-        return ["  " + line]
-    line = re.sub(r"\b([sva])(?:(\d+)|\[(\d+):(\d+)\])(?![\w)])", spell, line)
-    result = []
-    for half in re.split(r" :: (?!\()", line):
-        instruction, mark, memory = half.partition(" :: ")
-        result.append(f"    {instruction}{implicit(instruction)}{mark}{memory}")
-    keeps_order = not re.match("S_(C?BRANCH|ENDPGM)|liveins|successors", line)
-    return result + ["    SCHED_BARRIER 0"] * keeps_order
-
-
-def implicit(instruction: str) -> str:
-    """The implicit operands that LLVM's parser insists on, where the case does not give them."""
-    if "implicit" in instruction or not re.search(r"\b(V|DS|GLOBAL|BUFFER)_", instruction):
+def implicit(instruction):
+    """The implicit and memory operands, where the case does not give them."""
+    if "implicit" in instruction or not re.search(r"\b(V|GLOBAL|BUFFER)_", instruction):
         return ""
+    if access := re.search("(?:GLOBAL|BUFFER)_(LOAD|STORE)_DWORD", instruction):
+        return f", implicit $exec :: ({access[1].lower()} unknown-size, align 4, addrspace 1)"
     is_float = re.search(r"\bV_(?!WMMA)\w*_F(16|32|64)|V_MFMA", instruction)
     return ", implicit $mode" * bool(is_float) + ", implicit $exec"
 
 
-def call(command: list[str], stdin: bytes) -> bytes:
+def block(number, earlier, lines, end=()):
+    """What the `earlier` lines write is live in it."""
+    live = ["s[0:1]", "v0"] + [line.split(" = ")[0].split()[-1] for line in earlier if " = " in line]
+    text = [f"liveins: {', '.join(dict.fromkeys(live))}"]
+    for line in lines:
+        for half in re.split(r" :: (?!\()", line):
+            text.append(half + implicit(half))
+        text.append("SCHED_BARRIER 0")
+    return f"  bb.{number}:\n" + "".join(
+        f"    {re.sub(REGISTER, spell, line)}\n" for line in [*text, *end]
+    )
+
+
+def write_kernel(lines):
+    lines = [*BEFORE, *lines, AFTER[0]]
+    if "JOIN" not in lines:
+        return KERNEL.format(body=block(0, [], lines, AFTER[1:]))
+    above, below = lines[: lines.index("JOIN")], lines[lines.index("JOIN") + 1 :]
+    never = "S_CMP_EQ_U32 0, 1, implicit-def $scc"
+    blocks = [
+        block(0, [], [], ["S_BRANCH %bb.2"]),
+        block(1, above, ["V_NOP_e32 implicit $exec"], ["S_BRANCH %bb.3"]),
+        block(2, [], [never, *above], ["S_CBRANCH_SCC1 %bb.1, implicit $scc"]),
+        block(3, above, below, AFTER[1:]),
+    ]
+    return KERNEL.format(body="".join(blocks))
+
+
+def call(command, stdin):
     return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=True).stdout
 
 
-def run(code: bytes) -> str:
+def run(code):
     result = subprocess.run([sys.executable, RUN_KERNEL], input=code, capture_output=True)
-    faults = sorted(set(re.findall(r"fault: ([\w-]+)", result.stderr.decode())))
-    return " ".join(faults) or (result.stdout or result.stderr).decode().strip()
+    faults = re.findall(r"(?m)fault: ([\w-]+): .*?(?:\[([\w-]+)\].*)?$", result.stderr.decode())
+    names = sorted({rule or kind for kind, rule in faults})
+    return " ".join(names) or (result.stdout or result.stderr).decode().strip()
 
 
-text = re.sub(r"(?m)^;.*\n", "", Path(sys.argv[1]).read_text())
-for case in text.split("=== ")[1:]:
+def compare(source, chip):
+    llc = ["llc", "-x=mir", f"-mcpu={chip}", "-start-before=postrapseudos", "-filetype=obj"]
+    theirs = call(["ld.lld", "-shared", "/dev/stdin", "-o", "-"], call(llc, source))
+    gcnc = ["gcnc", "-", f"--mcpu={chip}", "--start-at=allocated", "--verify", "-o", "-"]
+    ours = call(gcnc, source)
+    listing = call(["llvm-objdump", "-d", "-"], ours).decode().split("s_endpgm")[0]
+    code = re.findall(r"(?m)^\t(?!s_delay_alu)(.*?)\s*//", listing)
+    return "\n".join([*code, f"llc: {run(theirs)}", f"gcnc: {run(ours)}"])
+
+
+def check(case):
     head, *lines = filter(None, map(str.strip, case.splitlines()))
     name, *chips = head.split()
-    body = "\n".join(part for line in BEFORE + lines + AFTER for part in expand(line))
-    source = KERNEL.format(body=body).encode()
-    for chip in chips:
-        llc = ["llc", "-x=mir", f"-mcpu={chip}", "-start-before=postrapseudos", "-filetype=obj"]
-        gcnc = ["gcnc", "-", f"--mcpu={chip}", "--start-at=allocated", "--verify", "-o", "-"]
-        ours = call(gcnc, source)
-        print(f"case {name} on {chip}")
-        listing = call(["llvm-objdump", "-d", "-"], ours).decode().split("s_endpgm")[0]
-        for instruction in re.findall(r"(?m)^\t(.*?)\s*//", listing):
-            if not instruction.startswith("s_delay_alu"):
-                print(instruction)
-        print("llc:", run(call(["ld.lld", "-shared", "/dev/stdin", "-o", "-"], call(llc, source))))
-        print("gcnc:", run(ours))
+    source = write_kernel([line for line in lines if not line.startswith(";")]).encode()
+    with tempfile.NamedTemporaryFile("w", prefix=f"{name}-") as checks:
+        print(case, file=checks, flush=True)
+        for chip in chips:
+            command = ["FileCheck", checks.name]
+            yield subprocess.run(command, input=compare(source, chip), text=True).returncode
+
+
+cases = re.split("(?m)^=== ", Path(sys.argv[1]).read_text())[1:]
+statuses = [status for case in cases for status in check(case)]
+sys.exit(not statuses or any(statuses))
