@@ -95,26 +95,26 @@ end:
 ; GFX1250-DAG: global_inv scope:SCOPE_DEV{{[[:space:]]+}}s_wait_loadcnt 0x0
 target triple = "amdgcn-amd-amdhsa"
 
+@data = protected addrspace(1) global [32 x i32] zeroinitializer
+@flag = protected addrspace(1) global i32 0
+
 define amdgpu_kernel void @test(ptr addrspace(1) %in, ptr addrspace(1) %out) {
 entry:
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %group = call i32 @llvm.amdgcn.workgroup.id.x()
-  %half = and i32 %id, 15
-  %data = getelementptr i32, ptr addrspace(1) %in, i32 %half
-  %flag = getelementptr i32, ptr addrspace(1) %in, i32 31
+  %data = getelementptr i32, ptr addrspace(1) @data, i32 %id
   %sends = icmp eq i32 %group, 0
   br i1 %sends, label %send, label %poll
 
 send:
   store i32 7, ptr addrspace(1) %data
-  %old = load volatile i32, ptr addrspace(1) %flag
-  %zero = sub i32 %old, 131
-  store atomic i32 %zero, ptr addrspace(1) %flag syncscope("agent") release, align 4
+  %hundred = load volatile i32, ptr addrspace(1) %in
+  store atomic i32 %hundred, ptr addrspace(1) @flag syncscope("agent") release, align 4
   ret void
 
 poll:
-  %seen = load atomic i32, ptr addrspace(1) %flag syncscope("agent") acquire, align 4
-  %isSet = icmp eq i32 %seen, 0
+  %seen = load atomic i32, ptr addrspace(1) @flag syncscope("agent") acquire, align 4
+  %isSet = icmp eq i32 %seen, 100
   br i1 %isSet, label %receive, label %poll
 
 receive:

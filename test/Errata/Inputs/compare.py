@@ -1,8 +1,8 @@
 """Compiles each case of a file with llc and with gcnc, and runs both objects.
 
 A case begins with `=== NAME CHIP...`, and the rest is Machine IR with physical registers, whose
-order is kept. It starts with the lane's number in v0, the same times four in v40, and the two
-buffers of run_kernel.py in s[4:5] and s[6:7]. What it leaves in v1 is the output.
+order is kept. It starts with the lane's number modulo 32 in v0, the same times four in v40, and
+the two buffers of run_kernel.py in s[4:5] and s[6:7]. What it leaves in v1 is the output.
 
     A :: B    side by side, so that they can issue as one
     JOIN      two paths meet here: the wave takes the short one, and LLVM looks along the long one,
@@ -38,6 +38,7 @@ body: |
 """
 BEFORE = [
     "s[4:7] = S_LOAD_DWORDX4_IMM s[0:1], 0, 0 :: (load (s128), addrspace 4)",
+    "v0 = V_AND_B32_e32 31, v0",
     "v40 = V_LSHLREV_B32_e32 2, v0",
 ]
 AFTER = ["GLOBAL_STORE_DWORD_SADDR v40, v1, s[6:7], 0, 0", "S_ENDPGM 0"]
@@ -91,8 +92,9 @@ def call(command, stdin):
     return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=True).stdout
 
 
-def run(code):
-    result = subprocess.run([sys.executable, RUN_KERNEL], input=code, capture_output=True)
+def run(code, chip):
+    one_wave = f"--threads={64 if chip.startswith('gfx9') else 32}"
+    result = subprocess.run([sys.executable, RUN_KERNEL, one_wave], input=code, capture_output=True)
     faults = re.findall(r"(?m)fault: ([\w-]+): .*?(?:\[([\w-]+)\].*)?$", result.stderr.decode())
     names = sorted({rule or kind for kind, rule in faults})
     return " ".join(names) or (result.stdout or result.stderr).decode().strip()
@@ -105,7 +107,7 @@ def compare(source, chip):
     ours = call(gcnc, source)
     listing = call(["llvm-objdump", "-d", "-"], ours).decode().split("s_endpgm")[0]
     code = re.findall(r"(?m)^\t(?!s_delay_alu)(.*?)\s*//", listing)
-    return "\n".join([*code, f"llc: {run(theirs)}", f"gcnc: {run(ours)}"])
+    return "\n".join([*code, f"llc: {run(theirs, chip)}", f"gcnc: {run(ours, chip)}"])
 
 
 def check(case):
