@@ -105,6 +105,8 @@ void Preparer::expandInstructions(Function &kernel) {
     if (instruction.getOpcode() == Instruction::FRem &&
         instruction.getType()->getScalarType()->isBFloatTy())
       widenRemainder(instruction);
+    if (call && call->getCalledFunction()->isTargetIntrinsic())
+      negateFactorsBeforehand(instruction);
     if (!call || call->getCalledFunction()->isTargetIntrinsic())
       continue;
     StringRef name = call->getCalledFunction()->getName();

@@ -121,10 +121,10 @@ static LogicalResult convertProduct(Selector &s, InstOp op, Opcode opcode,
       return failure();
     if (pending.empty())
       continue;
-    // For integers the low half's bit says "signed". Floats negate each half.
+    // On an integer factor the bit says "signed". On a float it must be zero.
     unsigned sign = pending.pop_back_val() & (Neg | Abs);
     if (sign && !isAccumulator && !getOpcodeName(*opcode).contains("_IU"))
-      sign = Neg | Abs;
+      return failure();
     sources.back().modifiers = HighFromHigh | sign;
   }
   SmallVector<Modifier, 3> options;

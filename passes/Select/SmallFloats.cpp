@@ -26,8 +26,9 @@ static LogicalResult convertUnpacking(Selector &s, InstOp op) {
        isScaled = op->getNumOperands() == 2;
   int shift = getArguments(op).back().getImmediate() * (readsHalf ? 16 : 8);
   SmallVector<Source, 2> sources(op->getOperands());
-  // Erratum: the plain encoding of these conversions is unreliable.
-  if (!isScaled && s.chip.hasFeature("cvt-fp8-vop1-bug")) {
+  // Erratum: the plain encoding of a single byte's conversion is unreliable.
+  if (!isScaled && (shift || !readsHalf) &&
+      s.chip.hasFeature("cvt-fp8-vop1-bug")) {
     constexpr int lowWord = 4;
     return s.replace(
         op, s.vector(s.find(getOpcodeStem(op) + "_sdwa"),

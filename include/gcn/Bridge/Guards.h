@@ -15,6 +15,7 @@ namespace llvm {
 template <typename Unit, typename... Extra>
 class AnalysisManager;
 class Function;
+class Instruction;
 class Pass;
 class PassBuilder;
 } // namespace llvm
@@ -39,6 +40,11 @@ void restoreHiddenAtomics(llvm::Function &function);
 /// so masks a segment's null, which is all ones. This makes such a mask an
 /// offset. Returns whether there was one.
 bool expandFlatPointerMasks(llvm::Function &function);
+
+/// The intrinsics for gfx1250's matrix products can negate a factor, but the
+/// bits for that must be zero (CDNA5 ISA, 7.12). If `op` is such a call, this
+/// negates the factor beforehand.
+void negateFactorsBeforehand(llvm::Instruction &op);
 
 } // namespace gcn
 

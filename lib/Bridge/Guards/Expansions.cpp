@@ -64,6 +64,25 @@ bool gcn::expandFlatPointerMasks(Function &function) {
 }
 
 //===----------------------------------------------------------------------===//
+// Negated factors
+//===----------------------------------------------------------------------===//
+
+/// wmma(true, a, ...)  =>  wmma(false, -a, ...)
+void gcn::negateFactorsBeforehand(Instruction &op) {
+  auto *call = dyn_cast<IntrinsicInst>(&op);
+  StringRef name = call ? call->getCalledFunction()->getName() : "";
+  if (!name.starts_with("llvm.amdgcn.wmma.") &&
+      !name.starts_with("llvm.amdgcn.swmmac."))
+    return;
+  for (auto [sign, factor] : zip(call->args(), drop_begin(call->args())))
+    if (sign == ConstantInt::getTrue(op.getContext()) &&
+        factor->getType()->isFPOrFPVectorTy()) {
+      sign = ConstantInt::getFalse(op.getContext());
+      factor = IRBuilder<>(&op).CreateFNeg(factor);
+    }
+}
+
+//===----------------------------------------------------------------------===//
 // Wide conversions
 //===----------------------------------------------------------------------===//
 

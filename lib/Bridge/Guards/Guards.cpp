@@ -4,6 +4,7 @@
 #include "gcn/Dialect/MemoryModel.h"
 
 #include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
@@ -57,7 +58,10 @@ SmallVector<Pass *, 4> gcn::withGuards(Pass *pass, StringRef name) {
   SmallVector<Pass *, 4> passes;
   bool optimizesAtomics = name == "amdgpu-atomic-optimizer";
   if (name == "expand-ir-insts")
-    passes.push_back(new LegacyGuard(narrowWideConversions));
+    passes.push_back(new LegacyGuard([](Function &function) {
+      narrowWideConversions(function);
+      for_each(instructions(function), negateFactorsBeforehand);
+    }));
   if (name == "infer-address-spaces")
     passes.push_back(new LegacyGuard(expandFlatPointerMasks));
   if (optimizesAtomics)

@@ -5,6 +5,7 @@ import re
 import subprocess
 
 FLAG = ["i1 false", "i1 true"]
+OFF = FLAG[:1]
 SIGN = [f"i16 {bits}" for bits in range(4)]
 F8, F4, I8 = "<8 x float>", "<4 x float>", "<8 x i32>"
 H16, H8, B16, I4, I2 = "<16 x half>", "<8 x half>", "<16 x bfloat>", "<4 x i32>", "<2 x i32>"
@@ -41,10 +42,10 @@ CALLS = {
         ("wmma.i32.16x16x32.iu4", I8, FLAG, I2, FLAG, I2, I8, FLAG),
     ],
     "gfx1250": [
-        ("wmma.f32.16x16x32.f16", F8, FLAG, H16, FLAG, H16, SIGN, F8, FLAG, FLAG),
-        ("wmma.f32.16x16x32.bf16", F8, FLAG, B16, FLAG, B16, SIGN, F8, *[FLAG[:1]] * 2),
-        ("wmma.f16.16x16x32.f16", H8, FLAG, H16, FLAG, H16, SIGN, accumulator(H8), *[FLAG[:1]] * 2),
-        ("wmma.f32.16x16x4.f32", F8, *[FLAG, "<2 x float>"] * 2, SIGN, F8, *[FLAG[:1]] * 2),
+        ("wmma.f32.16x16x32.f16", F8, OFF, H16, OFF, H16, SIGN, F8, FLAG, FLAG),
+        ("wmma.f32.16x16x32.bf16", F8, OFF, B16, OFF, B16, SIGN, F8, OFF, OFF),
+        ("wmma.f16.16x16x32.f16", H8, OFF, H16, OFF, H16, SIGN, accumulator(H8), OFF, OFF),
+        ("wmma.f32.16x16x4.f32", F8, *[OFF, "<2 x float>"] * 2, SIGN, F8, OFF, OFF),
         ("wmma.f32.16x16x64.fp8.bf8", F8, I8, I8, SIGN, F8, FLAG, FLAG),
         ("wmma.i32.16x16x64.iu8", I8, FLAG, I8, FLAG, I8, I8, FLAG, FLAG, FLAG),
     ],
@@ -97,7 +98,7 @@ def make_kernel(index, lines):
 def find_modifiers(listing, mnemonic):
     """The instructions of that name, without registers and addresses."""
     noise = r"\b[vsa](\d+|\[\d+:\d+\])|\b(off|offset:\d+|scale_offset|null)\b|,|/\*.*?\*/"
-    found = re.finditer(rf"^\s+{mnemonic}(?!inv|wb)[^;\n]*", listing, re.MULTILINE)
+    found = re.finditer(rf"^\s+{mnemonic}(?!inv|wb|prefetch)[^;\n]*", listing, re.MULTILINE)
     return [re.sub(noise, " ", line[0]).split() for line in found]
 
 
