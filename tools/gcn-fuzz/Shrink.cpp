@@ -118,8 +118,8 @@ Case gcn::fuzz::shrink(Case test, const Route &route, const Verdict &failure) {
       sweep(step, 1);
   }
   // A function comes after those that it calls.
-  for (GlobalValue *global :
-       reverse(to_vector(make_pointer_range(test.module->global_values()))))
+  auto globals = to_vector(make_pointer_range(test.module->global_values()));
+  for (GlobalValue *global : reverse(globals))
     if (global->use_empty() && global->getName() != test.name)
       global->eraseFromParent();
   return test;
