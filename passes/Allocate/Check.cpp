@@ -31,6 +31,11 @@ static unsigned getNumHalves(const Program &program, Access access) {
   return access.size * getHalvesPerUnit(program, access);
 }
 
+static bool matters(const Program &program, Access access, unsigned half) {
+  unsigned unit = access.offset + half / getHalvesPerUnit(program, access);
+  return access.getMask() >> unit & 1;
+}
+
 //===----------------------------------------------------------------------===//
 // Values
 //===----------------------------------------------------------------------===//
@@ -103,9 +108,8 @@ void SourceValues::number(const Node &node, unsigned block) {
 }
 
 ValueNumber SourceValues::get(Access access, unsigned half) const {
-  unsigned unit = access.offset + half / getHalvesPerUnit(program, access);
-  return access.getMask() >> unit & 1 ? numbers[getIndex(access, half)]
-                                      : undefinedValue;
+  return matters(program, access, half) ? numbers[getIndex(access, half)]
+                                        : undefinedValue;
 }
 
 ValueNumber SourceValues::translate(ValueNumber value, unsigned block,
@@ -241,6 +245,9 @@ LogicalResult FlowChecker::stepOver(const Node &node,
     if (!access.isWrite)
       continue;
     for (unsigned half : llvm::seq(getNumHalves(allocated, access))) {
+      // A unit whose life never starts has no register.
+      if (node.kind == Node::Undefine && !matters(allocated, access, half))
+        continue;
       ValueNumber written = undefinedValue;
       if (node.kind == Node::Constant)
         written = numberConstant(node.constant, half);
