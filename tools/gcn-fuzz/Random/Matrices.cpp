@@ -19,7 +19,9 @@ public:
         Expressions &values)
       : target(target), random(random), builder(builder), values(values),
         first(*random.pick(getProducts(target))),
-        half(first.operands.contains('h') ? random.below(2) : 0) {}
+        half(first.operands.contains('h') ? random.below(2) : 0),
+        hasUndefinedHalves(first.getResultStride(target) == 2 &&
+                           (!first.keepsOtherHalves() || random.chance(30))) {}
 
   /// Whether a result can be the next addend.
   bool isRepeatable() const { return first.addend == first.result; }
@@ -39,7 +41,8 @@ private:
   Expressions &values;
   const Product &first;
   unsigned half;
-  bool hasUndefinedHalves = false;
+  /// Settled beforehand, since in a loop a later product feeds an earlier one.
+  bool hasUndefinedHalves;
 };
 } // namespace
 
@@ -103,15 +106,16 @@ const Product &Chain::pickProduct() {
   SmallVector<const Product *> fitting = getProducts(target);
   erase_if(fitting, [&](const Product *other) {
     return other->addend != first.addend || other->result != first.result ||
-           other->getResultsPerLane(target) != first.getResultsPerLane(target);
+           other->getResultsPerLane(target) !=
+               first.getResultsPerLane(target) ||
+           (!hasUndefinedHalves &&
+            other->keepsOtherHalves() != first.keepsOtherHalves());
   });
   return random.chance(50) ? first : *random.pick(fitting);
 }
 
 Value *Chain::multiply(Value *addend) {
   const Product &product = pickProduct();
-  hasUndefinedHalves |=
-      product.getResultStride(target) == 2 && !product.keepsOtherHalves();
   bool isMFMA = target.hasAGPRs;
   Type *input = isMFMA
                     ? Intrinsic::getType(builder.getContext(), product.id)
