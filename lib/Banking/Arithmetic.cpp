@@ -76,6 +76,27 @@ static unsigned getGenericOpcode(unsigned opcode) {
       ->second;
 }
 
+/// A shift of any number of bytes by a constant. LLVM's optimiser takes
+/// elements out of a long vector in this way.
+static void shiftBytes(Builder &build, unsigned opcode, ArrayRef<Byte> in,
+                       int amount, Bytes &out) {
+  Byte fill{opcode == G_ASHR ? build.getSign(build.extendInReg(
+                                   build.gather(in.back(), s32), 8, true))
+                             : build.constant(0)};
+  int size = in.size(), lowestBit = opcode == G_SHL ? -amount : amount;
+  Bytes moved;
+  for (int at = divideFloorSigned(lowestBit, 8); moved.size() <= in.size();
+       ++at)
+    moved.push_back(at >= 0 && at < size ? in[at] : fill);
+  unsigned rest = mod(lowestBit, 8);
+  if (!rest)
+    return append_range(out, ArrayRef(moved).drop_back());
+  for (int at = 0; at < size; at += 4) {
+    Reg pair = build.gather(ArrayRef(moved).drop_front(at).take_front(5), s64);
+    appendBytes(out, build.lshr(pair, rest), std::min(size - at, 4));
+  }
+}
+
 void Translator::translateInteger(const Instruction &op) {
   // LLVM makes a loop of any other wide division.
   auto isShift = [&](const Value *divisor) {
@@ -120,6 +141,11 @@ void Translator::translateInteger(const Instruction &op) {
           }
         },
         getNumElements(op.getType()));
+  if (auto *amount = dyn_cast<ConstantInt>(op.getOperand(1));
+      amount && op.isShift() && bits > maxIntegerBits && bits % 8 == 0)
+    return mapElements(op, 1, [&](Operands in, Bytes &out) {
+      shiftBytes(build, opcode, in[0], amount->getLimitedValue(bits), out);
+    });
   if (mapPackedIntegers(op, opcode))
     return;
   mapIntegers(op, 2, [&](ArrayRef<Int> in) {
@@ -274,6 +300,10 @@ void Translator::translateCast(const CastInst &op) {
     return mapElements(op, 1, [&](Operands in, Bytes &out) {
       for (unsigned at = 0; at < divideCeil(to, 8); ++at)
         out.push_back(at < in[0].size() ? in[0][at] : Byte{build.constant(0)});
+    });
+  if (to == 1 && from > maxIntegerBits)
+    return mapElements(op, 1, [&](Operands in, Bytes &out) {
+      integers.write({build.gather(in[0].front(), s32), nullptr, 1}, out);
     });
   mapIntegers(op, 1, [&](ArrayRef<Int> in) {
     return integers.resize(in[0], to, isSigned);
