@@ -31,6 +31,9 @@ static LogicalResult checkInstruction(InstOp inst, const Chip &chip,
     return success();
   if (checkOpcodes && !chip.hasOpcode(opcode))
     return inst.emitOpError() << "does not exist on " << chip.getName();
+  if (std::string problem = Candidate(inst, chip).findProblem();
+      !problem.empty())
+    return inst.emitOpError() << problem;
   // Our own code and LLVM's are checked once, before the emitter.
   if (checkOpcodes)
     for (auto [index, operand] : llvm::enumerate(inst.getMachineOperands()))
@@ -39,9 +42,6 @@ static LogicalResult checkInstruction(InstOp inst, const Chip &chip,
                 checkImmediate(chip, opcode, index, operand.getImmediate());
             !problem.empty())
           return inst.emitOpError() << problem;
-  if (std::string problem = Candidate(inst, chip).findProblem();
-      !problem.empty())
-    return inst.emitOpError() << problem;
   if (stage < Stage::AllocatedEarly &&
       llvm::any_of(inst->getOperandTypes(), isScalarHighHalf))
     return inst.emitOpError(

@@ -135,6 +135,11 @@ Error gcn::changeDataLayout(Module &module, const DataLayout &layout) {
           "the layout \"" +
           layout.getStringRepresentation() + "\"");
     }
+    // Accesses may count on the alignment that the layout gave a global.
+    for (GlobalVariable &global : module.globals())
+      if (global.getValueType()->isSized() &&
+          own->getPreferredAlign(&global) > layout.getPreferredAlign(&global))
+        global.setAlignment(own->getPreferredAlign(&global));
   }
   module.setDataLayout(layout);
   return Error::success();

@@ -135,8 +135,12 @@ std::optional<unsigned> Chip::getEncoding(unsigned opcode) const {
   opcode = getEarlyClobberForm(opcode).value_or(opcode);
   if (!needsEncoding(opcode))
     return getDesc(opcode).isPseudo() ? std::nullopt : std::optional(opcode);
+  // The emitter passes operands by position. LLVM's tables pair a few opcodes
+  // with an encoding that has no room for them.
   for (EncodingFamily family : families)
-    if (std::optional<unsigned> encoded = getEncodedOpcode(opcode, family))
+    if (std::optional<unsigned> encoded = getEncodedOpcode(opcode, family);
+        encoded &&
+        getDesc(*encoded).getNumOperands() >= getDesc(opcode).getNumOperands())
       return encoded;
   return std::nullopt;
 }

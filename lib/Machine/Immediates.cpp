@@ -65,14 +65,17 @@ bool Field::hasBit(unsigned bit) const {
   static auto &known =
       *new DenseMap<std::tuple<const Chip *, unsigned, unsigned, unsigned>,
                     bool>;
-  std::lock_guard lock(mutex);
-  auto [entry, isNew] = known.try_emplace({&chip, encoded, index, bit});
-  if (isNew) {
-    uint64_t base = isSource() ? someLiteral : 0;
-    entry->second = encodesDifferently(chip, encoded, index, base,
-                                       base ^ uint64_t{1} << bit);
-  }
-  return entry->second;
+  std::tuple key(&chip, encoded, index, bit);
+  std::unique_lock lock(mutex);
+  if (auto found = known.find(key); found != known.end())
+    return found->second;
+  // A crash in the encoder must not leave the lock held.
+  lock.unlock();
+  uint64_t base = isSource() ? someLiteral : 0;
+  bool isEncoded =
+      encodesDifferently(chip, encoded, index, base, base ^ uint64_t{1} << bit);
+  lock.lock();
+  return known[key] = isEncoded;
 }
 
 bool Field::hasBits(uint64_t bits) const {
@@ -104,7 +107,7 @@ bool Field::isModifierSet() const {
 
 Field::Sign Field::getSign() const {
   // The assembler too takes both 0xffff and -1 for these.
-  if (name == OperandName::simm16)
+  if (name == OperandName::simm16 || name == OperandName::imm)
     return Sign::Either;
   if (name != OperandName::offset)
     return Sign::Unsigned;

@@ -52,6 +52,7 @@ TEST(Immediates, HaveTheRangesOfTheManuals) {
       {"gfx942", V_MFMA_F32_4X4X1F32_e64, Name::abid, 0, 15},
       {"gfx950", V_BITOP3_B32_e64, Name::bitop3, 0, 255},
       {"gfx942", S_MOVK_I32, Name::simm16, -32768, 65535},
+      {"gfx942", S_SETREG_IMM32_B32, Name::imm, INT32_MIN, UINT32_MAX},
       {"gfx942", V_MOV_B32_e32, Name::src0, INT32_MIN, UINT32_MAX},
       {"gfx942", V_ADD_U16_e32, Name::src0, -32768, 65535},
       {"gfx942", V_ADD_F16_e32, Name::src0, -32768, 65535},
