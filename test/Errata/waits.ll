@@ -36,6 +36,22 @@
 ; RUN: gcnc %t/write-back.ll --mcpu=gfx1250 --emit=asm \
 ; RUN:   | FileCheck %t/write-back.ll --check-prefix=GFX1250
 
+; RUN: gcnc %t/assembly.ll --mcpu=gfx1100 --emit=asm | FileCheck %t/assembly.ll
+
+;--- assembly.ll
+; LLVM does not know that the assembly is in flight.
+; CHECK: ds_store_b32
+; CHECK: s_waitcnt {{.*}}lgkmcnt(0)
+; CHECK: s_barrier
+target triple = "amdgcn-amd-amdhsa"
+
+define amdgpu_kernel void @test() {
+  call void asm sideeffect "ds_store_b32 $0, $0", "v,~{memory}"(i32 0)
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  ret void
+}
+
 ;--- loop.ll
 ; The fence must wait for the store of the trip before.
 ; LLC: fault: race: {{.*}} of LDS

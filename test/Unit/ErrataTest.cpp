@@ -40,6 +40,7 @@ struct Feature {
 
 static const Feature features[] = {
     {"cvt-fp8-vop1-bug", Both, "passes/Select/SmallFloats.cpp"},
+    {"d16-write-vgpr32", LatePass, "si-insert-waitcnts"},
     {"flat-segment-offset-bug", LLVMSelector, "no offset on flat accesses"},
     {"image-gather4-d16-bug", Refused, "image instructions"},
     {"image-store-d16-bug", Refused, "image instructions"},
@@ -81,7 +82,7 @@ static std::vector<const Chip *> getChips() {
 
 TEST(Errata, EveryBugThatLLVMNamesIsListed) {
   llvm::Regex fault("(^|[^a-z])(bug|hazard|errat|fixup|workaround|unreliable|"
-                    "waits-before|required-)",
+                    "waits-before|required-|d16-write)",
                     llvm::Regex::IgnoreCase);
   std::set<std::string> named, listed;
   for (const llvm::SubtargetFeatureKV &feature :
