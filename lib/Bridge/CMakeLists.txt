@@ -22,4 +22,5 @@ gcn_add_library(GCNBridge
   Pipeline.cpp
   Remedies.cpp
   Target.cpp
+  VCCWaits.cpp
   LINK GCNDialect)

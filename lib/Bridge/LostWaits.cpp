@@ -1,11 +1,11 @@
 //===- LostWaits.cpp - Waits that LLVM's wait-count pass loses ------------===//
 
 #include "LostWaits.h"
+#include "ForwardFlow.h"
 #include "gcn/Machine/Counters.h"
 #include "gcn/Machine/Errata.h"
 #include "gcn/Machine/Instructions.h"
 
-#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ScopedNoAliasAA.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
@@ -17,8 +17,9 @@ using namespace gcn;
 
 /// A request for the loads into LDS, whatever else is in flight.
 static constexpr unsigned transfers = counter::All + 1;
-static constexpr unsigned counters[] = {
-    counter::Load, counter::Store, counter::LDS, counter::Sample, counter::BVH};
+static constexpr unsigned counters[] = {counter::Load, counter::Store,
+                                        counter::LDS,  counter::Sample,
+                                        counter::BVH,  counter::Scalar};
 
 /// No wait for LDS has a higher limit.
 static constexpr unsigned longestLDSQueue = 63;
@@ -44,9 +45,29 @@ static bool controlsDeviceCache(const MachineInstr &instr, unsigned opcode,
          instr.getOperand(0).getImm() & deviceOrSystem;
 }
 
+/// Whether it is a scalar load of memory that may be written while it runs.
+/// Code without memory operands is hand-written, and its author knows.
+static bool loadsWritableScalars(const MachineInstr &instr) {
+  auto isConstant = [](const MachineMemOperand *memory) {
+    return memory->isInvariant() ||
+           AMDGPU::isConstantAddressSpace(memory->getAddrSpace());
+  };
+  return hasFormat(instr.getOpcode(), unit::SMEM) && instr.mayLoad() &&
+         !all_of(instr.memoperands(), isConstant);
+}
+
+/// Whether this wave writes global memory here, or lets another wave go on.
+static bool mayOverwriteScalars(const MachineInstr &instr, const Chip &chip) {
+  unsigned opcode = instr.getOpcode();
+  if (!hasFormat(opcode, unit::VMEM))
+    return isWorkgroupBarrier(opcode);
+  return instr.mayStore() && !isLoadIntoLDS(chip, opcode) &&
+         !getOpcodeName(opcode).starts_with("SCRATCH_");
+}
+
 void LostWaits::note(MachineFunction &function, const Chip &chip) {
   requests.clear();
-  loadsIntoLDS = false;
+  hasUntrackedLoads = false;
   for (MachineBasicBlock &block : function) {
     unsigned wanted = 0;
     for (MachineInstr &instr : block.instrs()) {
@@ -63,7 +84,8 @@ void LostWaits::note(MachineFunction &function, const Chip &chip) {
         requests[{&block, &instr}] = std::exchange(wanted, 0);
       if (controlsDeviceCache(instr, opcode::GLOBAL_INV, chip))
         wanted = counter::Load;
-      loadsIntoLDS |= isLoadIntoLDS(chip, instr.getOpcode());
+      hasUntrackedLoads |=
+          isLoadIntoLDS(chip, instr.getOpcode()) || loadsWritableScalars(instr);
     }
     if (wanted)
       requests[{&block, nullptr}] = wanted;
@@ -160,7 +182,8 @@ void InFlight::issue(const MachineInstr &instr, const Chip &chip) {
   if (instr.getDesc().isCall())
     *this = InFlight();
   unsigned raised = getRaisedCounters(chip, instr.getOpcode());
-  counters |= raised;
+  if (raised != counter::Scalar || loadsWritableScalars(instr))
+    counters |= raised;
   if (instr.isInlineAsm() && instr.mayLoadOrStore())
     counters |= counter::Load | counter::Store | counter::LDS;
   if (raised & counter::Load)
@@ -204,14 +227,19 @@ static void discount(MachineInstr &instr, unsigned phantoms, const Chip &chip) {
 static void walk(MachineBasicBlock &block, InFlight &state, const Chip &chip,
                  const LostWaits::Requests &requests, bool repairs) {
   auto meet = [&](MachineInstr *before, unsigned wanted) {
-    wanted |= requests.lookup({&block, before});
+    // What a fence awaits, it awaits of scalar loads too.
+    if (unsigned requested = requests.lookup({&block, before}))
+      wanted |= requested | counter::Scalar;
     if (wanted & transfers && !state.transfers.empty())
       wanted |= counter::Load;
     for (unsigned counter : counters)
       if (wanted & state.counters & counter) {
+        Wait wait = Wait::untilZero(chip, counter);
         if (repairs)
-          insertWait(block, before, Wait::untilZero(chip, counter));
-        state.wait(counter, 0);
+          insertWait(block, before, wait);
+        for (unsigned same : counters)
+          if (wait.getLimit(chip, same))
+            state.wait(same, 0);
       }
   };
   for (MachineInstr &instr : block.instrs()) {
@@ -228,36 +256,24 @@ static void walk(MachineBasicBlock &block, InFlight &state, const Chip &chip,
         !state.transfers.empty() &&
         getRaisedCounters(chip, instr.getOpcode()) & counter::LDS &&
         state.hasTransferFor(instr);
-    meet(&instr, needsTransfer ? transfers : 0);
+    bool needsScalars =
+        state.counters & counter::Scalar && mayOverwriteScalars(instr, chip);
+    meet(&instr, (needsTransfer ? transfers : 0) |
+                     (needsScalars ? unsigned(counter::Scalar) : 0));
     state.issue(instr, chip);
   }
   meet(nullptr, 0);
 }
 
 void LostWaits::restore(MachineFunction &function, const Chip &chip) {
-  if (requests.empty() && !loadsIntoLDS)
+  if (requests.empty() && !hasUntrackedLoads)
     return;
-  std::vector<InFlight> entering(function.getNumBlockIDs());
+  InFlight atEntry;
   if (function.getFunction().getCallingConv() != CallingConv::AMDGPU_KERNEL)
-    entering[function.front().getNumber()].counters =
-        getRaisedCounters(chip, opcode::SI_CALL);
-
-  ReversePostOrderTraversal<MachineFunction *> order(&function);
-  BitVector isStale(function.getNumBlockIDs(), true);
-  for (bool changed = true; std::exchange(changed, false);)
-    for (MachineBasicBlock *block : order) {
-      if (!isStale[block->getNumber()])
-        continue;
-      isStale.reset(block->getNumber());
-      InFlight state = entering[block->getNumber()];
-      walk(*block, state, chip, requests, /*repairs=*/false);
-      for (MachineBasicBlock *next : block->successors())
-        if (entering[next->getNumber()].merge(state)) {
-          isStale.set(next->getNumber());
-          changed = true;
-        }
-    }
-  for (MachineBasicBlock *block : order)
-    walk(*block, entering[block->getNumber()], chip, requests,
-         /*repairs=*/true);
+    atEntry.counters = getRaisedCounters(chip, opcode::SI_CALL);
+  repairAlongPaths(
+      function, atEntry,
+      [&](MachineBasicBlock &block, InFlight &state, bool repairs) {
+        walk(block, state, chip, requests, repairs);
+      });
 }

@@ -5,6 +5,7 @@
 // loop, and it does not see a write-back. It also lets an LDS access with alias
 // information pass a load into LDS that it has not tracked, and it counts
 // `global_load_lds` among the LDS instructions, which the hardware does not.
+// It lets a store, a barrier or a fence pass a scalar load of global memory.
 //
 // So the requests are noted before that pass, and checked against its result.
 //
@@ -37,8 +38,12 @@ public:
 
 private:
   Requests requests;
-  bool loadsIntoLDS = false;
+  /// Whether a wait can be missing even where nothing requests one.
+  bool hasUntrackedLoads = false;
 };
+
+/// Adds the waits for VCC that `amdgpu-wait-sgpr-hazards` has left out.
+void restoreVCCWaits(llvm::MachineFunction &function);
 
 } // namespace gcn
 

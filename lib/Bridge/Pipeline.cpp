@@ -268,6 +268,8 @@ void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
     addOnCode([this](MachineFunction &) { padding.remove(); });
   if (name == "si-insert-waitcnts")
     addOnCode([this](MachineFunction &code) { waits.restore(code, chip); });
+  if (name == "amdgpu-wait-sgpr-hazards" && readsStaleSGPRs(chip))
+    addOnCode(restoreVCCWaits);
   if (name == "si-fix-sgpr-copies")
     addOnCode(copyTiedScalars);
 }

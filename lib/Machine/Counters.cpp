@@ -27,6 +27,8 @@ unsigned gcn::getRaisedCounters(const Chip &chip, unsigned opcode) {
     return 0;
   if (hasFormat(opcode, unit::DS))
     return counter::LDS;
+  if (hasFormat(opcode, unit::SMEM))
+    return counter::Scalar;
   // Later chips count their transfers to LDS apart, and programs wait for them.
   if (!hasFormat(opcode, unit::VMEM) || hasFormat(opcode, Format::VALU))
     return 0;
@@ -44,7 +46,7 @@ static unsigned getField(const Chip &chip, unsigned counter) {
   unsigned generation = chip.getGeneration();
   if (counter == counter::Load)
     return generation >= 11 ? 0xfc00 : generation >= 9 ? 0xc00f : 0x000f;
-  if (counter == counter::LDS)
+  if (counter == counter::LDS || counter == counter::Scalar)
     return generation >= 11 ? 0x03f0 : generation >= 10 ? 0x3f00 : 0x0f00;
   return 0;
 }
@@ -59,15 +61,15 @@ static unsigned extract(unsigned bits, unsigned field) {
 Wait Wait::untilZero(const Chip &chip, unsigned counter) {
   if (chip.getGeneration() >= 12) {
     constexpr unsigned opcodes[] = {S_WAIT_LOADCNT, S_WAIT_STORECNT,
-                                    S_WAIT_DSCNT, S_WAIT_SAMPLECNT,
-                                    S_WAIT_BVHCNT};
+                                    S_WAIT_DSCNT,   S_WAIT_SAMPLECNT,
+                                    S_WAIT_BVHCNT,  S_WAIT_KMCNT};
     return {opcodes[llvm::countr_zero(counter)], 0};
   }
   if (counter == counter::Store)
     return {S_WAITCNT_VSCNT, 0};
   unsigned exports = chip.getGeneration() >= 11 ? 0x0007 : 0x0070;
-  return {S_WAITCNT,
-          exports | getField(chip, counter ^ (counter::Load | counter::LDS))};
+  unsigned other = counter == counter::Load ? counter::LDS : counter::Load;
+  return {S_WAITCNT, exports | getField(chip, other)};
 }
 
 void Wait::lowerLDSLimit(const Chip &chip, unsigned count) {
@@ -104,6 +106,9 @@ std::optional<unsigned> Wait::getLimit(const Chip &chip,
   case S_WAIT_BVHCNT:
   case S_WAIT_BVHCNT_soft:
     return only(counter::BVH);
+  case S_WAIT_KMCNT:
+  case S_WAIT_KMCNT_soft:
+    return only(counter::Scalar);
   case S_WAIT_LOADCNT_DSCNT:
     return counter == counter::LDS ? only(counter)
                                    : only(counter::Load, 0x3f00);

@@ -41,6 +41,12 @@ bool gcn::needsDualIssueParity(const Chip &chip) {
 
 bool gcn::reordersCacheControl(const Chip &chip) { return onGFX125(chip); }
 
+bool gcn::readsStaleSGPRs(const Chip &chip) { return onRDNA4(chip); }
+
+bool gcn::awaitsSGPRWrites(unsigned opcode) {
+  return getKinds(opcode) & (SMEM | VMEM) && !hasFormat(opcode, unit::FLAT);
+}
+
 bool gcn::reversesDPP(const Chip &chip, unsigned opcode) {
   StringRef name = getOpcodeName(opcode);
   if (name.starts_with("V_SUBREV_") || name.starts_with("V_SUBBREV_"))

@@ -26,6 +26,12 @@
 ; REDEFINE: %{chip} = gfx942
 ; RUN: %{check}
 
+; REDEFINE: %{file} = scalar-at-barrier.ll
+; REDEFINE: %{launch} = --threads=64
+; REDEFINE: %{chip} = gfx1201
+; RUN: %{check}
+; RUN: gcnc %t/scalar-at-store.ll --mcpu=gfx942 --emit=asm | FileCheck %t/scalar-at-store.ll
+
 ; REDEFINE: %{launch} =
 ; REDEFINE: %{chip} = gfx950
 ; REDEFINE: %{file} = load-into-lds.ll
@@ -49,6 +55,43 @@ define amdgpu_kernel void @test() {
   call void asm sideeffect "ds_store_b32 $0, $0", "v,~{memory}"(i32 0)
   fence syncscope("workgroup") release
   call void @llvm.amdgcn.s.barrier()
+  ret void
+}
+
+;--- scalar-at-barrier.ll
+; The other wave overwrites what the scalar load has yet to read.
+; LLC: fault: race: {{.*}} kmcnt
+; CHECK: out: 900 901 902
+target triple = "amdgcn-amd-amdhsa"
+
+define amdgpu_kernel void @test(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %old = load i32, ptr addrspace(1) %out
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+  call void @llvm.amdgcn.sched.barrier(i32 0)
+  %lane = and i32 %id, 31
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %lane
+  %new = add i32 %old, %lane
+  store i32 %new, ptr addrspace(1) %to
+  ret void
+}
+
+;--- scalar-at-store.ll
+; The first store overwrites what the scalar load has yet to read.
+; CHECK: s_load_dword s{{[0-9]+}},
+; CHECK-NOT: global_store
+; CHECK: s_waitcnt lgkmcnt(0)
+; CHECK-COUNT-2: global_store
+target triple = "amdgcn-amd-amdhsa"
+
+define amdgpu_kernel void @test(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %old = load i32, ptr addrspace(1) %out
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store volatile i32 1, ptr addrspace(1) %to
+  store volatile i32 %old, ptr addrspace(1) %to
   ret void
 }
 

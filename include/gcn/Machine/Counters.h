@@ -8,7 +8,8 @@
 namespace gcn {
 
 /// The counters that order memory, as bits. Before gfx10 stores count as loads,
-/// and before gfx12 samples and ray queries do.
+/// and before gfx12 samples and ray queries do. Before gfx12 scalar loads share
+/// the counter of LDS.
 namespace counter {
 enum : unsigned {
   Load = 1 << 0,
@@ -16,7 +17,8 @@ enum : unsigned {
   LDS = 1 << 2,
   Sample = 1 << 3,
   BVH = 1 << 4,
-  All = (1 << 5) - 1,
+  Scalar = 1 << 5,
+  All = (1 << 6) - 1,
 };
 } // namespace counter
 

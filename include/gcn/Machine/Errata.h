@@ -69,6 +69,11 @@ bool reversesDPP(const Chip &chip, unsigned opcode);
 /// invalidation, at the scope of the device or wider.
 bool reordersCacheControl(const Chip &chip);
 
+/// Whether a write to an SGPR that the vector ALU has read must be awaited.
+bool readsStaleSGPRs(const Chip &chip);
+/// Whether such a chip awaits those writes by itself before the opcode.
+bool awaitsSGPRWrites(unsigned opcode);
+
 } // namespace gcn
 
 #endif // GCN_MACHINE_ERRATA_H

@@ -5,8 +5,8 @@ order is kept. It starts with the lane's number modulo 32 in v0, the same times 
 the two buffers of run_kernel.py in s[4:5] and s[6:7]. What it leaves in v1 is the output.
 
     A :: B    side by side, so that they can issue as one
-    JOIN      two paths meet here: the wave takes the short one, and LLVM looks along the long one,
-              which has a `v_nop` more
+    JOIN A    two paths meet here: the wave takes the short one, and LLVM looks along the long
+              one, which also has A, or else a `v_nop`
 
 Each chip's result goes through FileCheck, against the `; CHECK` lines of its case: gcnc's code,
 then after `llc:` and `gcnc:` what gcn-run objects to, or else the output.
@@ -75,13 +75,14 @@ def block(number, earlier, lines, end=()):
 
 def write_kernel(lines):
     lines = [*BEFORE, *lines, AFTER[0]]
-    if "JOIN" not in lines:
+    join = next((line for line in lines if line.startswith("JOIN")), None)
+    if not join:
         return KERNEL.format(body=block(0, [], lines, AFTER[1:]))
-    above, below = lines[: lines.index("JOIN")], lines[lines.index("JOIN") + 1 :]
+    above, below = lines[: lines.index(join)], lines[lines.index(join) + 1 :]
     never = "S_CMP_EQ_U32 0, 1, implicit-def $scc"
     blocks = [
         block(0, [], [], ["S_BRANCH %bb.2"]),
-        block(1, above, ["V_NOP_e32 implicit $exec"], ["S_BRANCH %bb.3"]),
+        block(1, above, [join.removeprefix("JOIN").strip() or "V_NOP_e32 implicit $exec"], ["S_BRANCH %bb.3"]),
         block(2, [], [never, *above], ["S_CBRANCH_SCC1 %bb.1, implicit $scc"]),
         block(3, above, below, AFTER[1:]),
     ]

@@ -1,0 +1,113 @@
+//===- VCCWaits.cpp - Waits for VCC that LLVM's pass loses ----------------===//
+//
+// Once the vector ALU of gfx120x has read a pair of SGPRs, a later write to the
+// pair must be awaited before it is read (RDNA4 ISA 5.7). For VCC,
+// `amdgpu-wait-sgpr-hazards` forgets a scalar write where it meets a vector
+// write: from another path, or to the other half. This follows both apart.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ForwardFlow.h"
+#include "LostWaits.h"
+#include "gcn/Machine/Errata.h"
+
+#include "llvm/CodeGen/MachineInstrBuilder.h"
+#include "llvm/IR/Function.h"
+
+using namespace llvm;
+using namespace gcn;
+
+/// In the immediate of `s_wait_alu`, a field of zero waits.
+static constexpr int64_t scalarWrites = 1, vectorWrites = 2, noWait = 0xff9f;
+
+namespace {
+struct VCCState {
+  bool merge(const VCCState &other) {
+    bool grows = other.isExposed > isExposed || other.byScalar & ~byScalar ||
+                 other.byVector & ~byVector;
+    isExposed |= other.isExposed;
+    byScalar |= other.byScalar;
+    byVector |= other.byVector;
+    return grows;
+  }
+  void wait(int64_t fields) {
+    if (fields & scalarWrites)
+      byScalar = 0;
+    if (fields & vectorWrites)
+      byVector = 0;
+  }
+  /// Returns the fields that must be awaited first.
+  int64_t issue(const MachineInstr &instr);
+
+  /// The vector ALU may have read VCC.
+  bool isExposed = false;
+  /// The halves, as bits, that each ALU may still be writing.
+  unsigned byScalar = 0, byVector = 0;
+};
+} // namespace
+
+static constexpr unsigned bothHalves = 3;
+
+/// An implicit operand that the opcode lacks only tells LLVM what is live.
+static unsigned getHalves(const MachineInstr &instr, bool areWritten) {
+  Span vcc = PhysReg::vcc(64).getSpan(), low = PhysReg::vcc(32).getSpan();
+  const MCInstrDesc &desc = instr.getDesc();
+  bool isInOpcode = any_of(
+      areWritten ? desc.implicit_defs() : desc.implicit_uses(),
+      [&](MCPhysReg reg) { return PhysReg(reg).getSpan().overlaps(vcc); });
+  unsigned halves = 0;
+  for (const MachineOperand &operand : instr.operands()) {
+    if (!operand.isReg() || !operand.getReg() ||
+        operand.isDef() != areWritten || (operand.isImplicit() && !isInOpcode))
+      continue;
+    Span span = PhysReg(operand.getReg()).getSpan();
+    if (span.overlaps(vcc))
+      halves |= span == vcc ? bothHalves : span == low ? 1 : 2;
+  }
+  return halves;
+}
+
+int64_t VCCState::issue(const MachineInstr &instr) {
+  unsigned opcode = instr.getOpcode();
+  if (opcode == opcode::S_WAITCNT_DEPCTR)
+    wait(~instr.getOperand(0).getImm());
+  if (awaitsSGPRWrites(opcode))
+    wait(scalarWrites | vectorWrites);
+  bool isVector = hasFormat(opcode, Format::VALU);
+  if (!isVector && !hasFormat(opcode, Format::SALU))
+    return 0;
+
+  unsigned read = getHalves(instr, /*areWritten=*/false);
+  // Before the scalar ALU reads VCC, the hardware waits for the vector ALU.
+  if (read && !isVector)
+    wait(vectorWrites);
+  isExposed |= read && isVector;
+  // The other function may read it at once.
+  if (instr.isCall() || (instr.isReturn() && opcode != opcode::S_ENDPGM))
+    read = bothHalves;
+  int64_t fields = (read & byScalar ? scalarWrites : 0) |
+                   (read & byVector ? vectorWrites : 0);
+  wait(fields);
+  isExposed |= instr.isCall();
+
+  if (isExposed) {
+    unsigned written = getHalves(instr, /*areWritten=*/true);
+    (isVector ? byVector : byScalar) |= written;
+    (isVector ? byScalar : byVector) &= ~written;
+  }
+  return fields;
+}
+
+void gcn::restoreVCCWaits(MachineFunction &function) {
+  VCCState atEntry;
+  atEntry.isExposed =
+      function.getFunction().getCallingConv() != CallingConv::AMDGPU_KERNEL;
+  auto walk = [](MachineBasicBlock &block, VCCState &state, bool repairs) {
+    for (MachineInstr &instr : block.instrs())
+      if (int64_t fields = state.issue(instr); fields && repairs)
+        BuildMI(block, instr, instr.getDebugLoc(),
+                getDesc(opcode::S_WAITCNT_DEPCTR))
+            .addImm(noWait & ~fields);
+  };
+  repairAlongPaths(function, atEntry, walk);
+}
