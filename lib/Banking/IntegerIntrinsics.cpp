@@ -127,6 +127,31 @@ static void translateReduction(Translator &t, const CallInst &call) {
   t.define(call, result);
 }
 
+/// The vectoriser finds the last trip of a loop in this way.
+static void translateFirstSet(Translator &t, const CallInst &call) {
+  Type *type = call.getArgOperand(0)->getType();
+  if (!t.checkWidth(type, maxIntegerBits) ||
+      !t.checkWidth(call.getType(), maxIntegerBits))
+    return;
+  unsigned bits = type->getScalarSizeInBits(), size = divideCeil(bits, 8);
+  ArrayRef<Byte> all = t.get(call.getArgOperand(0));
+  unsigned count = all.size() / size;
+  Reg first = t.build.constant(count);
+  for (unsigned index : reverse(seq(count))) {
+    ArrayRef<Byte> element = all.slice(index * size, size);
+    Reg isSet = bits == 1 ? t.build.gather(element, s1)
+                          : t.integers.compare(CmpInst::ICMP_NE,
+                                               t.integers.read(element, bits),
+                                               t.integers.constant(0, bits));
+    first = t.build.select(isSet, index, first);
+  }
+  Bytes result;
+  t.integers.write(t.integers.resize({first, nullptr, 32},
+                                     call.getType()->getIntegerBitWidth()),
+                   result);
+  t.define(call, result);
+}
+
 void banking::addIntegerExpansions(std::vector<Expansion> &expansions) {
   using namespace Intrinsic;
   expansions.insert(
@@ -149,6 +174,7 @@ void banking::addIntegerExpansions(std::vector<Expansion> &expansions) {
          vector_reduce_smax, vector_reduce_umin, vector_reduce_umax},
         "element by element",
         translateReduction},
+       {{experimental_cttz_elts}, "element by element", translateFirstSet},
        {{bswap},
         "a rearrangement of bytes",
         [](Translator &t, const CallInst &call) {
