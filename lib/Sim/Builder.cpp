@@ -120,7 +120,9 @@ Operand Builder::getRegister(MCRegister reg, Field field) {
     if (isAgpr)
       return checkAllocated(operand, 'a', number,
                             kernel.numVectorRegisters - kernel.firstAgpr);
-    return checkAllocated(operand, 'v', number, kernel.firstAgpr);
+    // AGPRs are other names for the registers from accum_offset on, which
+    // hand-written code also uses as VGPRs.
+    return checkAllocated(operand, 'v', number, kernel.numVectorRegisters);
   }
   if (spelling.starts_with("SGPR"))
     return checkAllocated(Operand::scalar(number, spelling.count("GPR")), 's',

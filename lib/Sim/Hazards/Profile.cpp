@@ -116,7 +116,7 @@ static Kinds getKinds(const Builder &builder) {
   Kinds kinds = family == "DS"       ? kind::lds
                 : family == "BUFFER" ? kind::vmem | kind::buffer
                                      : kind::vmem;
-  if (name.contains("_LDS_") || name.contains("ADDTID"))
+  if ((name.contains("_LDS_") && family != "BUFFER") || name.contains("ADDTID"))
     kinds |= kind::readsM0Early;
   return kinds;
 }
@@ -152,6 +152,8 @@ static unsigned getWmmaShadow(const Builder &builder) {
       (builder.getImmediate(OperandName::matrix_a_fmt) == fp4 &&
        builder.getImmediate(OperandName::matrix_b_fmt) == fp4))
     return 1;
+  if (name.starts_with("V_WMMA") && name.contains("X128_"))
+    return 3;
   unsigned dense = name.contains("_IU") ? 8 : 4;
   return name.starts_with("V_SWMMAC") ? dense / 2 : dense;
 }
