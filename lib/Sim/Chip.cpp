@@ -68,6 +68,7 @@ Expected<Chip> gcn::sim::findChip(StringRef targetId, unsigned waveSize) {
   Chip chip = *row;
   if (targetId.contains(":sramecc-"))
     chip.d16LoadsClobber = false;
+  chip.replaysAccesses = targetId.contains(":xnack+");
   if (waveSize == chip.waveSize)
     return chip;
   if (waveSize != 64 || chip.hasGfx1250Insts)

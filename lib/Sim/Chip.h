@@ -60,6 +60,9 @@ struct Chip {
   /// VGPR-MSB state, signed vector offsets, scratch addresses that hold the
   /// lane, and buffer descriptors with a 57-bit base.
   bool hasGfx1250Insts = false;
+  /// The object asks for XNACK: memory instructions that met a page fault are
+  /// issued again.
+  bool replaysAccesses = false;
 
   /// AGPRs follow the VGPRs in one register file.
   bool hasAccumulators() const { return generation == 9; }

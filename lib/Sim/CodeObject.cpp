@@ -255,15 +255,20 @@ static Error readKernelEntry(DocNode &entry, Kernel &kernel) {
   return Error::success();
 }
 
-/// Hand-written metadata often names no target, which the ELF header does too.
+/// Hand-written metadata often names no target. The ELF header always does.
 static std::string getTargetId(const ElfFile &elf, DocNode &metadata) {
   StringRef named = getString(metadata, "amdhsa.target").split("--").second;
   if (!named.empty())
     return named.str();
   unsigned flags = elf.getHeader().e_flags;
-  bool lacksEcc = (flags & ELF::EF_AMDGPU_FEATURE_SRAMECC_V4) ==
-                  ELF::EF_AMDGPU_FEATURE_SRAMECC_OFF_V4;
-  return getChipName(flags & ELF::EF_AMDGPU_MACH) + (lacksEcc ? ":sramecc-" : "");
+  std::string id = getChipName(flags & ELF::EF_AMDGPU_MACH);
+  if ((flags & ELF::EF_AMDGPU_FEATURE_SRAMECC_V4) ==
+      ELF::EF_AMDGPU_FEATURE_SRAMECC_OFF_V4)
+    id += ":sramecc-";
+  if ((flags & ELF::EF_AMDGPU_FEATURE_XNACK_V4) ==
+      ELF::EF_AMDGPU_FEATURE_XNACK_ON_V4)
+    id += ":xnack+";
+  return id;
 }
 
 static Error readDescriptor(StringRef targetId, Kernel &kernel) {

@@ -163,7 +163,8 @@ void Runner::step(Wave &wave) {
   }
   if (instruction->indexesSource || instruction->indexesResult)
     wave.readDefined(Operand::scalar(slot::m0), "a register index");
-  wave.hazards.check(wave);
+  if (options.findHazards)
+    wave.hazards.check(wave);
   if (options.modelCycles)
     wave.clock.issue(*instruction, stats);
   if (!wave.hasFailed())

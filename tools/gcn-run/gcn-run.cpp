@@ -41,6 +41,8 @@ struct CommandLine {
       "max-steps", cl::value_desc("N"), cl::init(Options().maxSteps),
       cl::desc("Fault after N instructions, summed over waves")};
   cl::opt<bool> ignoreRaces{"ignore-races", cl::desc("Do not look for races")};
+  cl::opt<bool> ignoreHazards{"ignore-hazards",
+                              cl::desc("Do not look for hazards")};
   cl::opt<unsigned> stackBytes{
       "stack-bytes", cl::value_desc("N"), cl::init(Options().dynamicStackBytes),
       cl::desc("Scratch bytes a lane for a kernel's dynamic stack")};
@@ -108,6 +110,7 @@ static Expected<Outcome> simulateFile(const CommandLine &line, StringRef object,
   options.maxSteps = line.maxSteps;
   options.dynamicStackBytes = line.stackBytes;
   options.findRaces = !line.ignoreRaces;
+  options.findHazards = !line.ignoreHazards;
   options.modelCycles = !line.stats.empty();
   if (line.trace.getNumOccurrences()) {
     options.trace = &outs();

@@ -69,7 +69,7 @@ struct Options {
   /// Scratch bytes that each lane of a kernel with a dynamic stack gets on top
   /// of its fixed size.
   uint32_t dynamicStackBytes = 16384;
-  bool findRaces = true;
+  bool findRaces = true, findHazards = true;
   /// Whether to fill in the cycle counts of Stats.
   bool modelCycles = false;
   /// Receives each instruction of wave `tracedWave`, and what it wrote.

@@ -57,9 +57,19 @@ static bool startsWithF64(const Profile &profile) {
   return profile.halves[0].name.ends_with("F64");
 }
 
+/// A VGPR that both halves read through one port costs a second cycle too
+/// (llvm-project 191264).
+static bool takesTwoCycles(const Profile &profile) {
+  const auto &[x, y] = profile.halves;
+  return startsWithF64(profile) ||
+         any_of(zip(x.ports, y.ports), [](const auto &ports) {
+           return std::get<0>(ports).overlaps(std::get<1>(ports));
+         });
+}
+
 static bool overwritesSourceOfY(const Profile &profile,
                                 const Builder &builder) {
-  return (builder.chip.architecture == rdna4 || startsWithF64(profile)) &&
+  return (builder.chip.architecture == rdna4 || takesTwoCycles(profile)) &&
          readsInY(profile, profile.halves[0].result);
 }
 
@@ -112,6 +122,14 @@ static bool convertsByteWithoutSdwa(const Profile &profile,
          builder.fullName.ends_with("_e32");
 }
 
+/// On an integer factor the same bit means signed.
+static bool negatesFactor(const Profile &profile, const Builder &builder) {
+  int64_t modifiers = builder.getImmediate(OperandName::src0_modifiers) |
+                      builder.getImmediate(OperandName::src1_modifiers);
+  return !profile.name.contains("_IU") &&
+         modifiers & (modifier::neg | modifier::negHigh);
+}
+
 // clang-format off
 static constexpr FormRule rules[] = {
   // RDNA3 ISA 7.6; RDNA4 and CDNA5 ISA 7.8.
@@ -123,6 +141,9 @@ static constexpr FormRule rules[] = {
    "a v_dual reads more than two SGPRs and literals"},
   {"dual-overwrite", rdna4 | cdna5, kind::dual, overwritesSourceOfY,
    "the first half of a v_dual overwrites a source of the second"},
+  // CDNA5 ISA 7.12.
+  {"wmma-negated-factor", cdna5, kind::wmma, negatesFactor,
+   "a WMMA cannot negate A or B"},
 
   // llvm-project 224741.
   {"dual-f64-last-vgpr", cdna5, kind::dual, readsLastVgprBesideF64,

@@ -108,6 +108,7 @@ private:
   RuleSet open = 0;
   StaleScalars staleScalars;
   PartialForwarding partialForwarding;
+  ReplayedRun replayedRun;
   EntrySequence entrySequence;
 };
 
@@ -163,6 +164,8 @@ void HazardChecker::History::checkSequences(Wave &wave,
     staleScalars.check(wave, profile);
   if (isWideRdna3)
     partialForwarding.check(wave, profile);
+  if (architecture & architecture::cdna && wave.chip.replaysAccesses)
+    replayedRun.check(wave, profile);
   if (architecture == architecture::cdna5)
     entrySequence.check(wave, profile);
 }

@@ -40,6 +40,8 @@ static Kinds getScalarKinds(const Builder &builder) {
       builder.chip.getHardwareRegister(getHardwareRegisterId(builder), ~0u) ==
           HardwareRegister::Mode)
     kinds |= kind::setsMode;
+  if (startsWithAny(name, {"S_SWAPPC", "S_SWAP_PC", "S_CALL"}))
+    kinds |= kind::call;
   if (name == "S_SET_VGPR_MSB")
     kinds |= kind::setsVgprMsb;
   if (name == "S_WAITCNT_DEPCTR" || name == "S_WAIT_IDLE") {
@@ -216,7 +218,8 @@ static void addProductSources(Builder &builder, Profile &profile) {
   add(OperandName::scale_src1, Field::Fixed, role::factor);
   bool isSparse = startsWithAny(builder.name, {"V_SMFMAC", "V_SWMMAC"});
   if (isSparse)
-    add(OperandName::src2, Field::Src2, role::factor);
+    add(profile.is(kind::mfma) ? OperandName::idx : OperandName::src2,
+        Field::Src2, role::factor);
   if (isSparse || builder.name.contains("C_"))
     add(OperandName::vdst, Field::Dst, role::addend);
   else
@@ -296,6 +299,7 @@ Profile::Profile(Builder &builder)
     addUse(*this, range, getPlainRole(range, /*isWrite=*/false));
   for (RegisterRange range : builder.instruction.writes)
     addUse(*this, range, getPlainRole(range, /*isWrite=*/true));
+  addUse(*this, builder.instruction.loads, role::loaded);
   if (is(kind::valu))
     addVectorUses(builder, *this);
   else if (is(kind::vmem))

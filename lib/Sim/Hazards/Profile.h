@@ -41,7 +41,8 @@ enum : Kinds {
   dgemm = 1 << 15,
   xdl = 1 << 16,
   wmma = 1 << 17,
-  /// s_movrel, s_sendmsg, and LDS accesses whose address is in M0.
+  /// s_movrel, s_sendmsg, and LDS accesses whose address is in M0, except
+  /// buffer loads.
   readsM0Early = 1 << 18,
   hasLiteral = 1 << 19,
   setsMode = 1 << 20,
@@ -51,6 +52,7 @@ enum : Kinds {
   waitsVaSdst = 1 << 23,
   waitsVaVcc = 1 << 24,
   waitsSaSdst = 1 << 25,
+  call = 1 << 26,
 
   mfma = sgemm | dgemm | xdl,
   /// These issue only once all earlier VALU results are in their VGPRs.
@@ -87,7 +89,9 @@ enum : Roles {
   factor = 1 << 15,
   addend = 1 << 16,
   /// A source of a dual-issue pair whose counterpart has the same parity.
-  sameParity = 1 << 17
+  sameParity = 1 << 17,
+  /// Written when a memory access returns.
+  loaded = 1 << 18
 };
 } // namespace role
 

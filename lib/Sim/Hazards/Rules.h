@@ -98,6 +98,7 @@ private:
   void retire(const Profile &profile);
   void checkReads(Wave &wave, const Profile &profile);
   void expose(const Chip &chip, const Profile &profile);
+  void noteWrites(const Wave &wave, const Profile &profile);
 
   Slots exposed;
   /// Exposed registers whose last write no wait has covered, by its unit.
@@ -121,6 +122,20 @@ private:
   /// Of the last vector instructions, the latest first.
   llvm::SmallVector<Result, 10> results;
   uint64_t execWrites = 0;
+};
+
+/// After a page fault, gfx9 issues a whole run of memory instructions of one
+/// kind again, and so needs all their sources.
+class ReplayedRun {
+public:
+  void check(Wave &wave, const Profile &profile);
+
+private:
+  struct Member {
+    const Profile *profile;
+    uint64_t address;
+  };
+  llvm::SmallVector<Member, 8> run;
 };
 
 /// How a wave of gfx1250 must begin.

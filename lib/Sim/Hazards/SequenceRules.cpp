@@ -75,8 +75,21 @@ void StaleScalars::expose(const Chip &chip, const Profile &profile) {
               });
 }
 
-void StaleScalars::check(Wave &wave, const Profile &profile) {
+void StaleScalars::noteWrites(const Wave &wave, const Profile &profile) {
   bool isRdna4 = wave.chip.architecture == architecture::rdna4;
+  forEachSlot(profile, role::writesSgpr, [&](unsigned slot) {
+    if (slot >= exposed.size() || !exposed[slot])
+      return;
+    // A jump lasts longer than the write of its return address.
+    fromSalu[slot] = profile.is(kind::salu) && !profile.is(kind::call);
+    fromValu[slot] = profile.is(kind::valu) && isRdna4;
+    writers[slot] = wave.pc;
+    // On gfx11 only the first write after the read is in danger.
+    exposed[slot] = isRdna4;
+  });
+}
+
+void StaleScalars::check(Wave &wave, const Profile &profile) {
   if (fromSalu.any() || fromValu.any()) {
     retire(profile);
     if (profile.is(kind::salu | kind::valu))
@@ -84,15 +97,10 @@ void StaleScalars::check(Wave &wave, const Profile &profile) {
   }
   if (profile.is(kind::valu))
     expose(wave.chip, profile);
-  else if (!isRdna4 && profile.is(kind::waitsSaSdst))
+  else if (wave.chip.architecture == architecture::rdna3 &&
+           profile.is(kind::waitsSaSdst))
     exposed.reset();
-  forEachSlot(profile, role::writesSgpr, [&](unsigned slot) {
-    if (slot >= exposed.size() || !exposed[slot])
-      return;
-    fromSalu[slot] = profile.is(kind::salu);
-    fromValu[slot] = profile.is(kind::valu) && isRdna4;
-    writers[slot] = wave.pc;
-  });
+  noteWrites(wave, profile);
 }
 
 //===----------------------------------------------------------------------===//
@@ -135,6 +143,32 @@ void PartialForwarding::check(Wave &wave, const Profile &profile) {
                  {profile.find(role::writesVgpr), wave.pc, execWrites});
   if (results.size() > maxBeforeUse + maxBetween + 2)
     results.pop_back();
+}
+
+//===----------------------------------------------------------------------===//
+// CDNA3 ISA 8.2 for scalar memory, and llvm-project 220806
+//===----------------------------------------------------------------------===//
+
+static bool loadsOverSource(const Profile &load, const Profile &reader) {
+  RegisterRange loaded = load.find(role::loaded);
+  return any_of(reader.uses, [&](const Use &use) {
+    return use.roles & (role::readsVgpr | role::readsSgpr) &&
+           use.range.overlaps(loaded);
+  });
+}
+
+void ReplayedRun::check(Wave &wave, const Profile &profile) {
+  Kinds memory = profile.kinds & (kind::smem | kind::vmem);
+  if (!run.empty() && !run.back().profile->is(memory))
+    run.clear();
+  if (!memory)
+    return;
+  for (const Member &member : run)
+    if (loadsOverSource(profile, *member.profile))
+      report(wave, "replayed-load",
+             "a load overwrites a source of an access that XNACK may replay",
+             member.address);
+  run.push_back({&profile, wave.pc});
 }
 
 //===----------------------------------------------------------------------===//

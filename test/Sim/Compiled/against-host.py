@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import Target, call, compile_ir, run
+from harness import LLC_HAZARDS, Target, call, compile_ir, run
 from random_ir import SLOT_BYTES, THREADS, Generator, make_input
 
 TARGETS = ["gfx942", "gfx950", "gfx1100", "gfx1100:64", "gfx1201", "gfx1201:64", "gfx1250"]
@@ -25,7 +25,7 @@ for seed in range(int(sys.argv[1]), int(sys.argv[2])):
             host.write_text(program.host_program())
             want = np.frombuffer(call(*LLI, host, stdin=data), "u1")
         arrays = [np.frombuffer(data, "u1"), np.zeros_like(want)]
-        got = run(compile_ir(program.kernel(), target), arrays, THREADS)[1]
+        got = run(compile_ir(program.kernel(), target), arrays, THREADS, LLC_HAZARDS)[1]
         assert want.any()
         for byte in np.flatnonzero(got != want)[:1]:
             slot, thread = divmod(byte // SLOT_BYTES, THREADS)

@@ -4,7 +4,7 @@
 import re
 
 import numpy as np
-from harness import TARGETS, Target, assemble, llc, run
+from harness import LLC_HAZARDS, TARGETS, Target, assemble, llc, run
 
 REVERSE = """
 @lds = internal addrspace(3) global [32 x i32] poison
@@ -29,7 +29,7 @@ ARRAYS = [np.arange(32, dtype="u4"), np.zeros(32, "u4")]
 
 def find_fault(text: str, target: Target) -> str:
     try:
-        result = run(assemble(text, target), ARRAYS, 32)[1]
+        result = run(assemble(text, target), ARRAYS, 32, LLC_HAZARDS)[1]
     except RuntimeError as error:
         return str(error)
     assert (result == ARRAYS[0][::-1]).all()

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import TRIPLE, Array, Target, call, compile_ir, run
+from harness import LLC_HAZARDS, TRIPLE, Array, Target, call, compile_ir, run
 
 BOUNDS = {"exp": 3, "log": 3, "sin": 4, "cos": 4, "tan": 5, "erf": 16, "tanh": 5, "cbrt": 2}
 BOUNDS |= {"asin": 4, "expm1": 3, "log1p": 2, "pow": 16, "atan2": 6}
@@ -97,7 +97,8 @@ for type, dtype, bits in [("float", np.float32, 32), ("double", np.float64, 64)]
     wanted = [compute_on_host(name, *inputs) for name in BOUNDS]
     for target in map(Target.parse, ["gfx942", "gfx1100"]):
         code = compile_ir(link_libraries(make_kernel(type, bits), target), target)
-        results = run(code, [inputs, np.zeros((len(BOUNDS), COUNT), dtype)], BLOCK, grid=GRID)[1]
+        arrays = [inputs, np.zeros((len(BOUNDS), COUNT), dtype)]
+        results = run(code, arrays, BLOCK, LLC_HAZARDS, grid=GRID)[1]
         for (name, bound), got, want in zip(BOUNDS.items(), results, wanted, strict=True):
             if name in ("expm1", "log1p"):
                 # In older libraries, the IR of these turns -0 into +0.

@@ -48,7 +48,9 @@ def make_code(source: random.Random, patterns: list[str], is_chain: bool) -> str
 
 def compare(target: Target, code: str) -> int:
     # The pause lets the work of the kernel's first lines end.
-    text = trace(build("s_nop 7\n" + code, target, lds=256), target, "--stats=-")
+    kernel = build("s_nop 7\n" + code, target, lds=256, entry=0)
+    # Only the timing matters, and no-ops would hide the latencies.
+    text = trace(kernel, target, "--stats=-", "--ignore-hazards")
     issued = re.findall(r"(?m)^0x\w+: (.*) ; cycle (\d+)", text)[4:-1]
     # llvm-mca follows a load by its register, and knows few of the wait instructions.
     issued = [(line, int(cycle)) for line, cycle in issued if not line.startswith("s_wait")]

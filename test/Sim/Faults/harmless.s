@@ -65,6 +65,7 @@ s_mov_b64 exec, s[10:11]
 wait_all
 v_readlane_b32 s12, v3, 40
 v_readlane_b32 s13, v3, 41
+s_nop 0
 v_mov_b32 v4, s12
 global_store_dword v1, v4, s[6:7]
 

@@ -25,3 +25,13 @@ v_mov_b32 v2, 0
 ; CHECK: v22 is beyond the 16 VGPRs
 s_mov_b32 m0, 20
 v_movreld_b32 v2, v0
+
+; CASE gfx942 gfx950 vgprs=72
+; The registers from accum_offset on have two names.
+; CHECK: out: 7 7
+v_mov_b32 v71, 7
+global_store_dword v1, a7, s[6:7]
+
+; CASE gfx942 vgprs=72
+; CHECK: v72 is beyond the 72 VGPRs
+v_mov_b32 v72, 0

@@ -46,9 +46,20 @@ v_dual_mul_f32 v8, v2, v9 :: v_dual_mul_f32 v9, v3, v4
 ; CASE gfx1250
 ; CHECK:      [dual-overwrite]
 ; CHECK-NEXT:   v_dual_add_f64
+; CHECK:      [dual-overwrite]
+; CHECK-NEXT:   v_dual_mul_f32 v8, v2, v5 :: v_dual_mul_f32 v9, v2, v8
 ; CHECK-NOT:  fault
 v_dual_add_f64 v[8:9], v[2:3], v[6:7] :: v_dual_mul_f32 v10, v9, v4
+v_dual_mul_f32 v8, v2, v5 :: v_dual_mul_f32 v9, v2, v8
 v_dual_mul_f32 v8, v2, v5 :: v_dual_mul_f32 v9, v3, v8
+
+; CASE gfx1250
+; CHECK:      [wmma-negated-factor]
+; CHECK-NEXT:   neg_lo:[0,1,0]
+; CHECK-NOT:  fault
+v_wmma_f32_16x16x32_f16 v[32:39], v[8:15], v[16:23], v[32:39] neg_lo:[0,1,0]
+v_wmma_f32_16x16x32_f16 v[32:39], v[8:15], v[16:23], v[32:39] neg_lo:[0,0,1]
+v_wmma_i32_16x16x64_iu8 v[40:47], v[8:15], v[16:23], v[40:47] neg_lo:[1,1,0]
 
 ; CASE gfx1250 vgprs=20
 ; CHECK:      [dual-f64-last-vgpr]

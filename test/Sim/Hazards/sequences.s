@@ -43,6 +43,10 @@ s_mov_b32 s12, s10
 s_mov_b32 s10, 1
 s_load_b32 s14, s[4:5], 0
 v_mov_b32 v2, s10
+; A return address.
+s_call_b64 s[10:11], next
+next:
+s_mov_b32 s12, s10
 
 ; CASE gfx1100 gfx1250
 ; CHECK: exit status 0
@@ -62,6 +66,11 @@ s_mov_b32 s12, s10
 ; A later scalar source takes the mask's place.
 v_cndmask_b32 v2, v0, v1, s[10:11]
 v_mov_b32 v2, s12
+s_mov_b64 s[10:11], 1
+s_mov_b32 s12, s10
+; So does a write by the VALU.
+v_cndmask_b32 v2, v0, v1, s[10:11]
+v_cmp_eq_u32 s[10:11], v0, v1
 s_mov_b64 s[10:11], 1
 s_mov_b32 s12, s10
 
@@ -109,3 +118,35 @@ global_load_b32 v4, v1, s[4:5]
 s_clause 1
 global_load_b32 v2, v1, s[4:5]
 global_load_b32 v3, v1, s[4:5]
+
+; CASE gfx942 gfx950 xnack=1
+; CHECK:      [replayed-load]
+; CHECK-NEXT:   at 0x{{.*}}: global_load_dword v2, v1
+; CHECK-NEXT:   in wave 0
+; CHECK-NEXT:   after 0x{{.*}}: global_load_dword v3, v2
+; CHECK:      [replayed-load]
+; CHECK-NEXT:   at 0x{{.*}}: s_load_dword s4
+; CHECK-NOT:  fault
+v_mov_b32 v2, v1
+v_mov_b32 v4, v1
+global_load_dword v3, v2, s[4:5]
+global_load_dword v2, v1, s[4:5]
+s_nop 0
+global_load_dword v5, v4, s[4:5]
+s_nop 0
+global_load_dword v4, v1, s[4:5]
+s_load_dword s10, s[4:5], 0
+s_load_dword s4, s[0:1], 0
+
+; CASE gfx942 xnack=1 named=0
+; CHECK: [replayed-load]
+s_load_dword s10, s[4:5], 0
+s_load_dword s4, s[0:1], 0
+
+; CASE gfx942 named=0
+; CHECK: exit status 0
+s_load_dword s10, s[4:5], 0
+s_load_dword s4, s[0:1], 0
+
+; CASE gfx1250 entry=0 --ignore-hazards
+; CHECK: exit status 0

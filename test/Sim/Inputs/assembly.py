@@ -19,21 +19,32 @@ def make_kernel(
     lds: int = 0,
     scratch: int = 0,
     entry: int = 1,
+    xnack: int = 0,
+    named: int = 1,
 ) -> str:
     """The kernel `test`, whose two buffers are in s[4:5] and s[6:7].
 
-    v0 is the thread and v1 four times that. The macro wait_all waits for all memory operations.
+    v0 is the thread and v1 four times that. The macro wait_all waits for all memory operations,
+    and the macro settle until no earlier instruction can be part of a hazard.
     On gfx9, `vgprs` covers 64 VGPRs at most, and then AGPRs. With `entry` 0, gfx1250 lacks the
-    v_nop that it must start with.
+    v_nop that it must start with. With `named` 0, the metadata names no target.
     """
     is_gfx9 = target.chip.startswith("gfx9")
     waits = "s_wait_idle" if target.chip.startswith("gfx12") else "s_waitcnt 0"
+    settling = ["s_nop 15", "s_nop 3"] if is_gfx9 else ["s_waitcnt_depctr 0", "v_nop"]
+    if target.chip == "gfx1250":
+        settling = [".rept 9", "v_nop", ".endr"]
+    settle = "\n  ".join(settling)
+    target_id = target.chip + (":xnack+" if xnack else "")
     specific = f"accum_offset {min(vgprs, 64)}"
     if not is_gfx9:
         specific = f"wavefront_size32 {int(target.lanes == 32)}"
     return f"""
 .macro wait_all
   {waits}
+.endm
+.macro settle
+  {settle}
 .endm
 .globl test
 .protected test
@@ -60,7 +71,7 @@ test:
 .end_amdhsa_kernel
 .amdgpu_metadata
 amdhsa.version: [1, 2]
-amdhsa.target: {TRIPLE}--{target.chip}
+{f"amdhsa.target: {TRIPLE}--{target_id}" if named else ""}
 amdhsa.kernels:
   - .name: test
     .symbol: test.kd
@@ -81,6 +92,8 @@ amdhsa.kernels:
 
 def build(body: str, target: Target, **resources: int) -> bytes:
     flags = ["-mattr=+real-true16"] if ".l" in body and target.chip[3] != "9" else []
+    if resources.get("xnack"):
+        flags.append("-mattr=+xnack")
     return assemble(make_kernel(body, target, **resources), target, *flags)
 
 
@@ -119,14 +132,15 @@ def check(target: Target, snippets: Sequence[Snippet]) -> None:
     expected: list[tuple[str, Array]] = []
 
     def locate(row: int) -> None:
-        lines.extend([f"s_mov_b32 s8, {4 * row * target.lanes}", "v_lshl_add_u32 v2, v0, 2, s8"])
+        lines.append(f"v_add_u32 v2, {4 * row * target.lanes}, v1")
 
     for snippet in snippets:
         for register, words in split_registers(snippet.before, target.lanes):
             locate(len(inputs))
             lines.append(f"global_load_dword v{register}, v2, s[4:5]")
             inputs.append(words)
-        lines += ["wait_all", snippet.code.replace(";", "\n"), "wait_all"]
+        statements = [f"{statement}\nsettle" for statement in snippet.code.split(";")]
+        lines += ["wait_all", "settle", *statements, "wait_all"]
         for register, words in split_registers(snippet.after, target.lanes):
             locate(len(expected))
             lines.append(f"global_store_dword v2, v{register}, s[6:7]")

@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 TRIPLE = "amdgcn-amd-amdhsa"
 TARGETS = ("gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250")
+# For running llc's own code, which has hazards: see docs/simulator-hazards.md.
+LLC_HAZARDS = "--ignore-hazards"
 
 
 def call(*command: str | Path, stdin: bytes = b"") -> bytes:

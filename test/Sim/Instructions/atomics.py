@@ -5,7 +5,7 @@ import functools
 import operator
 
 import numpy as np
-from harness import TARGETS, Target, compile_ir, run
+from harness import LLC_HAZARDS, TARGETS, Target, compile_ir, run
 
 THREADS = 128
 # Each gives one result in whatever order the threads come.
@@ -60,6 +60,6 @@ for row, (name, type) in enumerate(OPERATIONS):
 for target in map(Target.parse, TARGETS):
     for strategy in ("None", "DPP"):
         code = compile_ir(KERNEL, target, f"-amdgpu-atomic-optimizer-strategy={strategy}")
-        got = run(code, [inputs, np.zeros_like(want)], THREADS)[1]
+        got = run(code, [inputs, np.zeros_like(want)], THREADS, LLC_HAZARDS)[1]
         wrong = [OPERATIONS[row] for row in np.flatnonzero((got != want).any(axis=1))]
         assert not wrong, f"{target}, {strategy}: {wrong}"

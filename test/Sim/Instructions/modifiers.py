@@ -69,8 +69,8 @@ def test_integers(source: np.random.Generator, target: Target) -> list[Snippet]:
         Snippet(f"s_mov_b32 s10, 0x020c0007; {code}", {4: x, 5: y}, {6: result})
         for code, result in results.items()
     ]
-    if not target.chip.startswith("gfx9"):
-        # Both halves read before either writes.
+    if target.chip in ("gfx1100", "gfx1250"):
+        # Both halves read before either writes. On gfx1201 the pair is a hazard.
         code = "v_dual_mov_b32 v4, v5 :: v_dual_add_nc_u32 v5, v4, v5"
         snippets.append(Snippet(code, {4: x, 5: y}, {4: y, 5: x + y}))
     return snippets
