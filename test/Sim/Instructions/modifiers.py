@@ -111,8 +111,9 @@ def test_saturation(target: Target) -> list[Snippet]:
         results["v_cvt_scalef32_pk_fp8_f32 v6, v4, v5, 1.0"] = fp8
         results["v_cvt_scalef32_pk_bf8_f32 v6, v4, v5, 1.0"] = bf8
     if target.chip == "gfx1250":
-        others = "; ".join(f"v_mov_b32 v{register}, 0" for register in range(6, 12))
-        results[f"{others}; v_cvt_scalef32_pk8_fp8_f32 v[6:7], v[4:11], 1.0"] = 0x7EFF
+        sources = enumerate(["v4", "v5", *["0"] * 6], 8)
+        moves = "; ".join(f"v_mov_b32 v{register}, {source}" for register, source in sources)
+        results[f"{moves}; v_cvt_scalef32_pk8_fp8_f32 v[6:7], v[8:15], 1.0"] = 0x7EFF
     values = {4: -np.inf, 5: 1e6, 6: 0}
     before = {register: np.full(target.lanes, value, "f4") for register, value in values.items()}
     return [
