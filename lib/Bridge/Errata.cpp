@@ -9,6 +9,7 @@
 #include "Errata.h"
 #include "gcn/Machine/Instructions.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -239,10 +240,17 @@ void Spacer::insertPadding() {
   }
 }
 
+/// Unless the code says otherwise, it must run with XNACK too.
+static bool mayBeReplayed(const MachineFunction &function) {
+  return !is_contained(split(function.getSubtarget().getFeatureString(), ','),
+                       "-xnack");
+}
+
 void gcn::applyErrata(MachineFunction &function, const Chip &chip) {
   SmallVector<const Erratum *, 32> ofOne, ofTwo;
   for (const Erratum &erratum : getErrata())
-    if (erratum.affects(chip))
+    if (erratum.affects(chip) &&
+        (erratum.remedy != Remedy::ClauseBreak || mayBeReplayed(function)))
       (erratum.isForPair() ? ofTwo : ofOne).push_back(&erratum);
   if (!ofOne.empty())
     repairInstructions(function, chip, ofOne);

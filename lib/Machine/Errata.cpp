@@ -256,7 +256,6 @@ llvm::ArrayRef<Erratum> gcn::getErrata() {
     {"wmma-result", onGFX125, {WMMA, Result}, {VALU, Vector}, R::VectorInstructions, untilWMMAIsDone},
     {"wmma-source", onGFX125, {WMMA, Source}, {VALU, Result}, R::VectorInstructions, untilWMMAIsDone},
     {"wmma-factor", onGFX125, {WMMA, Result}, {WMMA, Input}, R::VectorInstructions, untilWMMAIsFactor},
-    {"trans-result", onGFX125, {Transcendental, Result}, {Plain | WMMA, Source}, R::VectorInstructions, always<1>},
     {"trans-source", onGFX125, {Transcendental, Source}, {Plain | WMMA, Result}, R::VectorInstructions, always<1>},
     {"mode-to-vgpr-msb", onGFX125, {SetReg}, {SetVGPRMSB}, R::WaitStates, always<1>, setsModeFromSGPR},
 

@@ -102,7 +102,9 @@ def run(code, chip):
 
 
 def compare(source, chip):
-    llc = ["llc", "-x=mir", f"-mcpu={chip}", "-start-before=postrapseudos", "-filetype=obj"]
+    cpu = chip.partition(":")[0]
+    llc = ["llc", "-x=mir", f"-mcpu={cpu}", "-start-before=postrapseudos", "-filetype=obj"]
+    llc += ["-mattr=+xnack"] * chip.endswith(":xnack+")
     theirs = call(["ld.lld", "-shared", "/dev/stdin", "-o", "-"], call(llc, source))
     gcnc = ["gcnc", "-", f"--mcpu={chip}", "--start-at=allocated", "--verify", "-o", "-"]
     ours = call(gcnc, source)
