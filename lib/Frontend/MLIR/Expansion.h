@@ -1,5 +1,4 @@
-//===- Expansion.h - Ops that upstream's conversion must not see -*- C++
-//-*-===//
+//===- Expansion.h - Steps before the conversion to ROCDL -------*- C++ -*-===//
 //
 // Each step replaces ops that upstream's conversion to ROCDL lacks or gets
 // wrong with simpler ones, or reports why it cannot.
@@ -12,6 +11,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace gcn {
@@ -23,8 +23,13 @@ namespace gcn::frontend {
 mlir::LogicalResult expandReductions(mlir::Operation *module, const Chip &chip);
 mlir::LogicalResult expandLaneOps(mlir::Operation *module, const Chip &chip);
 mlir::LogicalResult expandMathOps(mlir::Operation *module);
+/// Must precede every pass that folds.
+void correctFoldedReductions(mlir::Operation *module);
 void expandVectorOps(mlir::Operation *module);
 mlir::LogicalResult expandNarrowAccesses(mlir::Operation *module);
+
+/// Whether a bare pointer and the type say all that a descriptor says.
+bool fitsBarePointer(mlir::Type memref);
 
 /// Calls `expand`, which may erase its op, on each op that `root` holds now.
 /// If `expand` can fail, the first failure is the result.
@@ -81,6 +86,14 @@ public:
   }
   Value select(Value condition, Value a, Value b) {
     return createOrFold<mlir::arith::SelectOp>(condition, a, b);
+  }
+
+  /// Between a type and the one that LLVM has for it.
+  Value castTo(mlir::Type type, Value value) {
+    if (value.getType() == type)
+      return value;
+    return mlir::UnrealizedConversionCastOp::create(*this, type, value)
+        .getResult(0);
   }
 
   /// Truncates an integer, or extends it with `Extend`.

@@ -29,8 +29,7 @@ static Value getAlignedPointer(Expander &b, Value memref) {
                                   address);
 }
 
-/// Whether a bare pointer and the type say all that the descriptor says.
-static bool isStatic(Type type) {
+bool gcn::frontend::fitsBarePointer(Type type) {
   auto memref = dyn_cast<MemRefType>(type);
   SmallVector<int64_t> strides;
   int64_t offset;
@@ -83,7 +82,7 @@ static LogicalResult adaptLaunch(gpu::LaunchFuncOp launch, Operation *kernel) {
       if (failed(appendDescriptor(b, operand, lowered.getArgumentTypes(),
                                   arguments)))
         return disagree();
-    } else if (isStatic(operand.getType())) {
+    } else if (fitsBarePointer(operand.getType())) {
       arguments.push_back(getAlignedPointer(b, operand));
     } else {
       return launch.emitOpError("has a kernel that takes a bare pointer, which "

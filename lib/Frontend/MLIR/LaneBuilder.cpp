@@ -87,11 +87,6 @@ Value LaneBuilder::getActiveLanes() { return ballot(constant(getI1Type(), 1)); }
 
 /// The hardware moves 32 bits at a time, whatever they mean.
 Value LaneBuilder::mapWords(Value value, function_ref<Value(Value)> move) {
-  auto castTo = [&](Type type, Value from) -> Value {
-    if (from.getType() == type)
-      return from;
-    return UnrealizedConversionCastOp::create(*this, type, from).getResult(0);
-  };
   auto reinterpret = [&](Type type, Value from) {
     return createOrFold<LLVM::BitcastOp>(type, from);
   };

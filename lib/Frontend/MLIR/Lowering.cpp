@@ -60,19 +60,52 @@ static LogicalResult checkArguments(gpu::GPUFuncOp kernel) {
   for (BlockArgument argument :
        kernel.getArguments().take_front(kernel.getNumArguments())) {
     auto memref = dyn_cast<BaseMemRefType>(argument.getType());
-    auto ranked = dyn_cast<MemRefType>(argument.getType());
-    SmallVector<int64_t> strides;
-    int64_t offset;
-    if (memref &&
-        !(ranked && ranked.hasStaticShape() &&
-          succeeded(ranked.getStridesAndOffset(strides, offset)) &&
-          ShapedType::isStatic(offset) && ShapedType::isStaticShape(strides)))
+    if (memref && !fitsBarePointer(memref))
       return emitError(argument.getLoc())
              << "a memref is passed as a bare pointer, so its shape and layout "
                 "must be static, and those of "
              << memref << " are not";
   }
   return success();
+}
+
+/// The other floats can be stored and moved, but have no arithmetic.
+static LogicalResult checkFloats(Operation *op) {
+  if (!isa_and_present<math::MathDialect>(op->getDialect()) &&
+      !isa<gpu::AllReduceOp, gpu::SubgroupReduceOp, vector::ContractionOp,
+           vector::MultiDimReductionOp, vector::OuterProductOp,
+           vector::ReductionOp, vector::ScanOp>(op))
+    return success();
+  for (Value operand : op->getOperands())
+    if (auto type = dyn_cast<FloatType>(getElementTypeOrSelf(operand));
+        type && !isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type))
+      return op->emitOpError("computes in f16, bf16, f32 or f64, not in ")
+             << type;
+  return success();
+}
+
+static constexpr StringLiteral blockNumber = "gcn.block";
+
+/// Upstream's passes merge blocks that look alike. The lanes of both arms of a
+/// branch would then meet in one broadcast, ballot or reduction.
+static void keepBlocksApart(Operation *module) {
+  Builder b(module);
+  int64_t count = 0;
+  module->walk([&](Block *block) {
+    if (!block->isEntryBlock())
+      block->back().setDiscardableAttr(blockNumber, b.getIndexAttr(count++));
+  });
+}
+
+/// Runs upstream's passes, in order.
+template <typename... Passes>
+static LogicalResult run(Operation *module, Passes... passes) {
+  PassManager manager(module->getName());
+  (manager.addPass(std::move(passes)), ...);
+  keepBlocksApart(module);
+  LogicalResult result = manager.run(module);
+  module->walk([](Operation *op) { op->removeDiscardableAttr(blockNumber); });
+  return result;
 }
 
 LogicalResult gcn::lowerToROCDL(Operation *module, const Chip &chip) {
@@ -85,14 +118,16 @@ LogicalResult gcn::lowerToROCDL(Operation *module, const Chip &chip) {
     if (failed(checkArguments(function)))
       return failure();
 
-  PassManager loops(module->getName());
-  loops.addPass(createConvertVectorToSCFPass());
-  if (failed(loops.run(module)))
+  if (failed(expandEach<Operation *>(module, checkFloats)))
     return failure();
+
   module->getContext()
       ->loadDialect<arith::ArithDialect, math::MathDialect,
                     memref::MemRefDialect, ROCDL::ROCDLDialect, scf::SCFDialect,
                     vector::VectorDialect>();
+  correctFoldedReductions(module);
+  if (failed(run(module, createConvertVectorToSCFPass())))
+    return failure();
   expandEach<cf::AssertOp>(module, expandAssert);
   expandVectorOps(module);
   if (failed(expandReductions(module, chip)) ||
@@ -104,13 +139,10 @@ LogicalResult gcn::lowerToROCDL(Operation *module, const Chip &chip) {
   options.chipset = chip.getName();
   options.useBarePtrCallConv = true;
   options.runtime = gpu::amd::Runtime::HIP;
-  PassManager passes(module->getName());
-  passes.addPass(memref::createExpandStridedMetadataPass());
-  passes.addPass(createLowerAffinePass());
-  passes.addPass(createSCFToControlFlowPass());
-  passes.addPass(createConvertGpuOpsToROCDLOps(options));
-  passes.addPass(createReconcileUnrealizedCastsPass());
-  if (failed(passes.run(module)))
+  if (failed(run(module, memref::createExpandStridedMetadataPass(),
+                 createLowerAffinePass(), createSCFToControlFlowPass())) ||
+      failed(run(module, createConvertGpuOpsToROCDLOps(options),
+                 createReconcileUnrealizedCastsPass())))
     return failure();
   markConvergent(module);
   return checkLowered(module);

@@ -35,10 +35,14 @@ static void expandClamp(math::ClampFOp op) {
       MaximumFOp::create(b, below, op.getMin(), op.getFastmath()).getResult());
 }
 
-/// isnormal %x -> smallest normal <= |%x| < infinity
-static void expandIsNormal(math::IsNormalOp op) {
+/// isnan, isinf, isfinite, isnormal -> comparisons of |%x|
+///
+/// Upstream lowers only some of these, and only up to one dimension.
+static void expandClassTest(Operation *op) {
+  if (!isa<math::IsNaNOp, math::IsInfOp, math::IsFiniteOp, math::IsNormalOp>(op))
+    return;
   Expander b(op);
-  Value size = math::AbsFOp::create(b, op.getOperand());
+  Value size = math::AbsFOp::create(b, op->getOperand(0));
   auto type = cast<FloatType>(getElementTypeOrSelf(size));
   auto compare = [&](CmpFPredicate predicate, const APFloat &bound) -> Value {
     return CmpFOp::create(
@@ -46,10 +50,13 @@ static void expandIsNormal(math::IsNormalOp op) {
         b.constant(size.getType(), b.getFloatAttr(type, bound)));
   };
   const llvm::fltSemantics &format = type.getFloatSemantics();
-  Value isLarge =
-      compare(CmpFPredicate::OGE, APFloat::getSmallestNormalized(format));
-  b.replaceWith(b.apply<AndIOp>(
-      isLarge, compare(CmpFPredicate::OLE, APFloat::getLargest(format))));
+  Value result = compare(isa<math::IsNaNOp>(op)   ? CmpFPredicate::UNO
+                         : isa<math::IsInfOp>(op) ? CmpFPredicate::OGT
+                                                  : CmpFPredicate::OLE,
+                         APFloat::getLargest(format));
+  if (isa<math::IsNormalOp>(op))
+    result = b.apply<AndIOp>(result, compare(CmpFPredicate::OGE, APFloat::getSmallestNormalized(format)));
+  b.replaceWith(result);
 }
 
 /// fpowi %x, %n : i8  -> fpowi %x, extsi %n : i32
@@ -74,8 +81,6 @@ static LogicalResult fitExponent(math::FPowIOp op) {
   bool isNarrow = getElementTypeOrSelf(base).getIntOrFloatBitWidth() < 64;
   if (isNarrow)
     base = ExtFOp::create(b, wide, base);
-  else if (base.getType() != wide)
-    return op.emitOpError("has no lowering to AMDGPU code");
   auto raise = [&](Value part) -> Value {
     return math::PowFOp::create(b, base, SIToFPOp::create(b, wide, part));
   };
@@ -111,7 +116,7 @@ LogicalResult gcn::frontend::expandMathOps(Operation *module) {
     return failure();
   expandEach<math::SincosOp>(module, splitSincos);
   expandEach<math::ClampFOp>(module, expandClamp);
-  expandEach<math::IsNormalOp>(module, expandIsNormal);
+  expandEach<Operation *>(module, expandClassTest);
   expandEach<Operation *>(module, widenBFloat);
   return success();
 }

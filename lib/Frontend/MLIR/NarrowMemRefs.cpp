@@ -66,7 +66,6 @@ private:
   void storeElement(Value position, Value value);
   Value accessElements(VectorType type, Value position);
   Value accessBytes(VectorType type, Value position);
-  Value castTo(Type type, Value value);
 
   const Access &access;
   const LLVMTypeConverter &types;
@@ -76,13 +75,6 @@ private:
   unsigned bits = 0, perByte = 1;
 };
 } // namespace
-
-/// Between a type and the integers that LLVM has for it.
-Value AccessExpander::castTo(Type type, Value value) {
-  if (value.getType() == type)
-    return value;
-  return UnrealizedConversionCastOp::create(*this, type, value).getResult(0);
-}
 
 Value AccessExpander::getAddress(Value position) {
   return LLVM::GEPOp::create(
@@ -95,11 +87,12 @@ Value AccessExpander::getShift(Value position) {
       apply<AndIOp>(resize(position, getI8Type()), perByte - 1), bits);
 }
 
-/// Whether no other thread can reach the memory.
-static bool isPrivate(Value pointer) {
-  constexpr unsigned scratch = 5;
-  return cast<LLVM::LLVMPointerType>(pointer.getType()).getAddressSpace() ==
-         scratch;
+/// Whether another thread could write to the memory.
+static bool isShared(Value pointer) {
+  constexpr unsigned constant = 4, scratch = 5, nearConstant = 6;
+  return !llvm::is_contained(
+      {constant, scratch, nearConstant},
+      cast<LLVM::LLVMPointerType>(pointer.getType()).getAddressSpace());
 }
 
 /// load %m[%i] : i4 -> trunc(byte %i / 2 >> 4 * (%i % 2))
@@ -108,7 +101,7 @@ Value AccessExpander::loadElement(Value position) {
                                    getAddress(position));
   Value value = load;
   if (perByte > 1) {
-    if (bytesAreShared && !isPrivate(base)) {
+    if (bytesAreShared && isShared(base)) {
       load.setOrdering(LLVM::AtomicOrdering::monotonic);
       load.setSyncscope("agent");
       load.setAlignment(1);
@@ -133,7 +126,7 @@ void AccessExpander::storeElement(Value position, Value value) {
   Value kept = apply<XOrIOp>(
       apply<ShLIOp>(constant(getI8Type(), (1 << bits) - 1), shift), -1);
   Value added = apply<ShLIOp>(resize(value, getI8Type()), shift);
-  if (isPrivate(base)) {
+  if (!isShared(base)) {
     Value old = LLVM::LoadOp::create(*this, getI8Type(), address);
     LLVM::StoreOp::create(*this, apply<OrIOp>(apply<AndIOp>(old, kept), added),
                           address);

@@ -42,11 +42,9 @@ struct Combiner {
 
 static LogicalResult checkType(Operation *op) {
   Type type = getElementTypeOrSelf(op->getResult(0));
-  if (type.isSignlessInteger() ||
-      isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type))
+  if (type.isSignlessInteger() || isa<FloatType>(type))
     return success();
-  return op->emitOpError("takes signless integers, f16, bf16, f32 or f64, not ")
-         << type;
+  return op->emitOpError("takes signless integers, not ") << type;
 }
 
 /// Whether every thread runs `op`, and only once.

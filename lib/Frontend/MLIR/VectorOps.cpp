@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
@@ -97,9 +98,10 @@ static void expandEmptyReduction(MultiDimReductionOp op) {
 /// Expands the ops that upstream's conversion to ROCDL leaves to its callers.
 static void expandCompoundOps(Operation *module) {
   auto isCompound = [](Operation *op) {
-    if (isa<BroadcastOp, CreateMaskOp, ConstantMaskOp>(op) &&
-        cast<VectorType>(op->getResult(0).getType()).getRank() > 1)
-      return true;
+    if (isa<BroadcastOp, FromElementsOp>(op))
+      return cast<VectorType>(op->getResult(0).getType()).getRank() > 1;
+    if (auto split = dyn_cast<ToElementsOp>(op))
+      return split.getSource().getType().getRank() > 1;
     return isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp,
                ContractionOp, MultiDimReductionOp, OuterProductOp, TransposeOp,
                ShapeCastOp, CreateMaskOp, ConstantMaskOp, StepOp, MaskOp,
@@ -126,6 +128,8 @@ static void expandCompoundOps(Operation *module) {
   populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
   populateVectorMaskMaterializationPatterns(patterns,
                                             /*force32BitVectorIndices=*/false);
+  populateVectorFromElementsUnrollPatterns(patterns);
+  populateVectorToElementsUnrollPatterns(patterns);
   populateVectorStepLoweringPatterns(patterns);
   populateVectorScanLoweringPatterns(patterns);
   populateVectorTransferLoweringPatterns(patterns, /*maxTransferRank=*/1);
@@ -135,9 +139,12 @@ static void expandCompoundOps(Operation *module) {
           GreedyRewriteStrictness::ExistingAndNewOps));
 }
 
-void gcn::frontend::expandVectorOps(Operation *module) {
+void gcn::frontend::correctFoldedReductions(Operation *module) {
   expandEach<MultiDimReductionOp>(module, unmask<MultiDimReductionOp>);
   expandEach<MultiDimReductionOp>(module, expandEmptyReduction);
+}
+
+void gcn::frontend::expandVectorOps(Operation *module) {
   expandCompoundOps(module);
   expandEach<ReductionOp>(module, unmask<ReductionOp>);
   expandEach<ReductionOp>(module, startFromNegativeZero);
