@@ -97,19 +97,10 @@ static void expandEmptyReduction(MultiDimReductionOp op) {
 
 /// Expands the ops that upstream's conversion to ROCDL leaves to its callers.
 static void expandCompoundOps(Operation *module) {
-  auto isCompound = [](Operation *op) {
-    if (isa<BroadcastOp, FromElementsOp>(op))
-      return cast<VectorType>(op->getResult(0).getType()).getRank() > 1;
-    if (auto split = dyn_cast<ToElementsOp>(op))
-      return split.getSource().getType().getRank() > 1;
-    return isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp,
-               ContractionOp, MultiDimReductionOp, OuterProductOp, TransposeOp,
-               ShapeCastOp, CreateMaskOp, ConstantMaskOp, StepOp, MaskOp,
-               ScanOp, TransferReadOp, TransferWriteOp>(op);
-  };
   SmallVector<Operation *> ops;
   module->walk([&](Operation *op) {
-    if (isCompound(op))
+    if (isa_and_present<VectorDialect>(op->getDialect()) ||
+        isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
       ops.push_back(op);
   });
   if (ops.empty())
@@ -130,6 +121,11 @@ static void expandCompoundOps(Operation *module) {
                                             /*force32BitVectorIndices=*/false);
   populateVectorFromElementsUnrollPatterns(patterns);
   populateVectorToElementsUnrollPatterns(patterns);
+  populateVectorInsertExtractStridedSliceTransforms(patterns);
+  populateVectorBitCastLoweringPatterns(patterns);
+  populateVectorInterleaveLoweringPatterns(patterns);
+  populateVectorGatherLoweringPatterns(patterns);
+  populateVectorRankReducingFMAPattern(patterns);
   populateVectorStepLoweringPatterns(patterns);
   populateVectorScanLoweringPatterns(patterns);
   populateVectorTransferLoweringPatterns(patterns, /*maxTransferRank=*/1);

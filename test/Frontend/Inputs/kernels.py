@@ -160,13 +160,13 @@ def run(source, target, arrays, grid, block, **more):
         data = source.encode()
         for command in (
             ["gcnc", "-", *flags, "-o", "-"],
-            ["gcn-run", "-", folder / "launch.json", f"--save={folder}"],
+            ["gcn-run", "-", folder / "launch.json", f"--save={folder}/out"],
         ):
             done = subprocess.run(command, input=data, capture_output=True, check=False)
             if done.returncode:
                 raise RuntimeError(done.stderr.decode()[:2000])
             data = done.stdout
-        return [np.load(folder / f"arg{index}.npy") for index in range(len(arrays))]
+        return [np.load(folder / f"out/arg{index}.npy") for index in range(len(arrays))]
 
 
 class Kernel:
