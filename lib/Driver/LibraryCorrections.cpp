@@ -14,7 +14,7 @@ using namespace llvm;
 static void computeInFloat(Module &library, StringRef name) {
   Function *narrow = library.getFunction((name + "_f16").str());
   Function *wide = library.getFunction((name + "_f32").str());
-  if (!narrow || !wide || narrow->isDeclaration())
+  if (!narrow || !wide || narrow->isDeclaration() || wide->isDeclaration())
     return;
   GlobalValue::LinkageTypes linkage = narrow->getLinkage();
   narrow->deleteBody();
@@ -28,9 +28,31 @@ static void computeInFloat(Module &library, StringRef name) {
                                           narrow->getReturnType()));
 }
 
-void gcn::correctLibrary(Module &library) {
-  // In ROCm 5.2 this gives NaN for every finite argument.
-  computeInFloat(library, "__ocml_sin");
+/// name(x) -> copysign(name(x), x)
+static Error keepSign(Module &library, StringRef name) {
+  Function *function = library.getFunction(name);
+  if (!function || function->arg_size() != 1 ||
+      function->getArg(0)->getType() != function->getReturnType() ||
+      !function->getReturnType()->isFloatingPointTy())
+    return Error::success();
+  if (Error error = function->materialize())
+    return error;
+  for (BasicBlock &block : *function)
+    if (auto *exit = dyn_cast<ReturnInst>(block.getTerminator()))
+      exit->setOperand(0, IRBuilder<>(exit).CreateCopySign(
+                              exit->getReturnValue(), function->getArg(0)));
+  return Error::success();
+}
+
+Error gcn::correctLibrary(Module &library) {
+  // In ROCm 5.2, sin gives NaN for every finite argument. The others turn -0.0
+  // into +0.0.
+  for (StringRef name : {"__ocml_sin", "__ocml_sinh", "__ocml_tanh", "__ocml_expm1"})
+    computeInFloat(library, name);
+  for (StringRef name : {"__ocml_expm1_f32", "__ocml_expm1_f64", "__ocml_log1p_f64"})
+    if (Error error = keepSign(library, name))
+      return error;
+  return Error::success();
 }
 
 static bool uses(const Function &function, StringRef name) {

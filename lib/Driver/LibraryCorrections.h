@@ -3,6 +3,8 @@
 #ifndef GCN_LIB_DRIVER_LIBRARYCORRECTIONS_H
 #define GCN_LIB_DRIVER_LIBRARYCORRECTIONS_H
 
+#include "llvm/Support/Error.h"
+
 namespace llvm {
 class Module;
 } // namespace llvm
@@ -11,8 +13,8 @@ namespace gcn {
 
 class Chip;
 
-/// Gives new bodies to the functions that some release of ROCm gets wrong.
-void correctLibrary(llvm::Module &library);
+/// Corrects the functions that some release of ROCm gets wrong.
+llvm::Error correctLibrary(llvm::Module &library);
 
 /// Reports each call to a linked function that cannot work on the chip.
 void checkLibraryCalls(const llvm::Module &module, const Chip &chip);

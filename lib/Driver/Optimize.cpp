@@ -56,14 +56,14 @@ static LogicalResult linkFile(Workspace &workspace, StringRef path) {
     return emitError(workspace.file, "the library ")
            << path.str() << " is for " << library->getTargetTriple().str();
   library->setTargetTriple(workspace.ir->getTargetTriple());
-  if (Error error = changeDataLayout(*library, workspace.ir->getDataLayout()))
+  Error problem = changeDataLayout(*library, workspace.ir->getDataLayout());
+  if (problem || (problem = correctLibrary(*library)))
     return emitError(workspace.file, "in the library ")
-           << path.str() << ": " << toString(std::move(error));
+           << path.str() << ": " << toString(std::move(problem));
   // These would make the code object claim to be OpenCL.
   for (NamedMDNode &node : make_early_inc_range(library->named_metadata()))
     if (node.getName() == "llvm.ident" || node.getName().starts_with("opencl."))
       node.eraseFromParent();
-  correctLibrary(*library);
   return failure(Linker::linkModules(
       *workspace.ir, std::move(library), Linker::LinkOnlyNeeded,
       [](Module &module, const StringSet<> &linked) {

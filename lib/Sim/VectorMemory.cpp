@@ -235,9 +235,16 @@ void VectorAccess::update(Lane lane, Location location, const Part &part,
     Bits other = wave.read(second, lane.number);
     Bits updated = {atomic.apply(old.value, data.value, other.value),
                     data.undefined};
-    if (!atomic.overwrites &&
-        (old.undefined | data.undefined | other.undefined))
+    if (atomic.mayBeWidened && !atomic.compares) {
+      // Of an and, or or xor, a bit is known if no unknown bit can change it.
+      updated.undefined = 0;
+      for (uint64_t a : {old.value, old.value ^ old.undefined})
+        for (uint64_t b : {data.value, data.value ^ data.undefined})
+          updated.undefined |= atomic.apply(a, b, 0) ^ updated.value;
+    } else if (!atomic.overwrites &&
+               (old.undefined | data.undefined | other.undefined)) {
       updated.undefined = ~uint64_t(0);
+    }
     // The bytes past the end read as zeros. To change them is a fault.
     if (updated.value & lowBits(8 * bytes) & ~lowBits(8 * inside))
       access(wave, location, bytes, true, lane.number);

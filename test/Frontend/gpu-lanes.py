@@ -20,6 +20,7 @@ from kernels import (
 
 TYPES = [(element, ()) for element in [*INTEGERS, *FLOATS]]
 TYPES += [("f16", (3,)), ("i8", (5,)), ("i1", (4,)), ("f32", (4,)), ("f64", (2,)), ("bf16", (2,))]
+TYPES += [("i24", (2,))]
 TYPES = itertools.cycle(TYPES)
 
 
@@ -41,7 +42,11 @@ def expect_move(k, label, text, values, element, source, width):
     is_valid = (lane < width) & (source >= 0) & (source < width)
     k.lines.append(f"{(moved := f'%moved{len(k.lines)}')}:2 = {text}")
     expected = values[np.clip(first + source, 0, k.count - 1)]
-    k.expect(label, f"{moved}#0", element, expected, is_valid & (source < present))
+    # The value of a lane that does not exist must not reach memory.
+    is_defined = is_valid & (source < present)
+    k.lines.append(f"scf.if {k.load('i1', is_defined)} {{")
+    k.expect(label, f"{moved}#0", element, expected, is_defined)
+    k.lines.append("}")
     k.expect(f"validity of {label}", f"{moved}#1", "i1", is_valid)
 
 
@@ -81,6 +86,30 @@ def add_broadcasts(k):
     leaders = [start + is_active[start:].argmax() for start in first]
     k.expect("broadcast of the first lane", result, element, values[leaders], is_active)
     k.lines.append("}")
+
+
+def add_broadcasts_in_arms(k):
+    """Two arms that look alike still have their own lanes, in scf and in cf."""
+    first = get_lanes(k)[1]
+    side, values = random.random(k.count) < 0.5, random_values("i32", k.count)
+    leaders = [start + (side[start:] == own).argmax() for start, own in zip(first, side, strict=True)]
+    condition, x = k.load("i1", side), k.load("i32", values)
+    op = f"gpu.subgroup_broadcast {x}, first_active_lane : i32"
+    arm = f"{{\n%r = {op}\nscf.yield %r : i32\n}}"
+    structured = f"scf.if {condition} -> i32 {arm} else {arm}"
+    unstructured = f"""scf.execute_region -> i32 {{
+      cf.cond_br {condition}, ^left, ^right
+    ^left:
+      %left = {op}
+      cf.br ^end(%left : i32)
+    ^right:
+      %right = {op}
+      cf.br ^end(%right : i32)
+    ^end(%r: i32):
+      scf.yield %r : i32
+    }}"""
+    for text in (structured, unstructured):
+        k.expect("broadcasts in two arms", k.emit(text), "i32", values[leaders])
 
 
 def check_ids(target, block, grid, is_known):
@@ -151,9 +180,10 @@ for index, target in enumerate(TARGETS):
     for width in (2, 16, lanes):
         add_rotate(k, width)
         add_broadcasts(k)
+    add_broadcasts_in_arms(k)
     k.check()
     check_ids(target, (5, 7, 3), (2, 3, 2), index % 2)
     check_ids(target, (64, 1, 2), (1, 2, 1), 1 - index % 2)
-for target in next_targets() + next_targets():
+for target in next_targets():
     check_dynamic_shared_memory(target)
 finish()

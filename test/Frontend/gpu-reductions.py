@@ -80,6 +80,21 @@ def add_region_in_loop(k):
     k.expect("all_reduce with a region", result, "i32", np.repeat(sums, k.size))
 
 
+def add_reduce_in_loop(k):
+    """Lanes leave the loop one by one, and each keeps the sum of its own last turn."""
+    turns, values = random.integers(1, 5, k.count), wrap(random.integers(0, 99, k.count), "i32")
+    limit, x = k.load("i32", turns), k.load("i32", values)
+    zero, one = (k.emit(f"arith.constant {n} : i32") for n in (0, 1))
+    result = k.emit(f"""scf.for %i = {zero} to {limit} step {one} iter_args(%old = {zero}) -> i32 : i32 {{
+      %sum = gpu.subgroup_reduce add {x} : (i32) -> i32
+      scf.yield %sum : i32
+    }}""")
+    group, thread = np.divmod(np.arange(k.count), k.size)
+    waves = group * 1024 + thread // k.target[1]
+    sums = [values[(waves == wave) & (turns >= own)].sum() for wave, own in zip(waves, turns, strict=True)]
+    k.expect("subgroup_reduce in a loop", result, "i32", np.array(sums))
+
+
 shuffled = random.permutation(REDUCTIONS)
 for index, (block, is_known) in enumerate(BLOCKS):
     for target in next_targets():
@@ -88,6 +103,7 @@ for index, (block, is_known) in enumerate(BLOCKS):
             add_subgroup_reduce(k, kind, element)
             add_all_reduce(k, kind, element)
         add_region_in_loop(k)
+        add_reduce_in_loop(k)
         k.check()
 
 for target in next_targets():

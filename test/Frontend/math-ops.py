@@ -46,7 +46,9 @@ def from_libm(name):
 # Each function, and OpenCL's bound on its error in units in the last place. No 16-bit result may
 # be off by more than 2.
 UNARY = {"absf": (abs, 0), "ceil": (np.ceil, 0), "floor": (np.floor, 0), "trunc": (np.trunc, 0)}
-UNARY |= {"roundeven": (np.rint, 0), "round": (from_libm("roundl"), 0), "sqrt": (np.sqrt, 0)}
+UNARY |= {"roundeven": (np.rint, 0), "round": (from_libm("roundl"), 0)}
+# A long double would round a root twice on its way to f64.
+UNARY |= {"sqrt": (lambda x: np.sqrt(x.astype(float)).astype(np.longdouble), 0)}
 UNARY |= {"rsqrt": (lambda x: 1 / np.sqrt(x), 2), "cbrt": (np.cbrt, 2)}
 UNARY |= {"sin": (np.sin, 4), "cos": (np.cos, 4), "tan": (np.tan, 5)}
 UNARY |= {"asin": (np.arcsin, 4), "acos": (np.arccos, 4), "atan": (np.arctan, 5)}
@@ -77,6 +79,11 @@ def get_inputs(element, count):
         values[::2] = rounded(some[::2], element)
     x[: len(edges) ** 2], y[: len(edges) ** 2] = (grid.ravel() for grid in np.meshgrid(edges, edges))
     z[::3] = random.choice(edges, len(z[::3]))
+    # A product that is a tie, and a tiny addend that breaks it.
+    ties = slice(len(edges) ** 2, len(edges) ** 2 + 64)
+    digits, lowest, _ = FLOATS[element]
+    x[ties], y[ties] = 2 ** (digits - 1) + 2 * np.arange(64) + 1, random.choice([-1.5, 1.5], 64)
+    z[ties] = random.choice([-1, 1], 64) * 2.0**lowest
     if count >= 2**17:
         x[-(2**16) :] = from_bits(np.arange(2**16, dtype=np.uint64), element)
     return x, y, z
@@ -87,11 +94,9 @@ def fused(x, y, z, element):
     result = x * y + z
     for at in map(tuple, np.argwhere(np.isfinite(result) & (x * y != 0))):
         exact = Fraction(float(x[at])) * Fraction(float(y[at])) + Fraction(float(z[at]))
-        high = x[at] * y[at]
-        low = exact - Fraction(float(z[at])) - Fraction(*high.as_integer_ratio())
-        near = (high + z[at]) + np.ldexp(np.longdouble(low.numerator), 1 - low.denominator.bit_length())
-        step = unit(near, element)
-        result[at] = np.copysign(round(exact / Fraction(*step.as_integer_ratio())) * step, near)
+        step = unit(np.longdouble(float(exact)) if abs(exact) < 2**1023 else result[at], element)
+        sign = -1 if exact < 0 else 1
+        result[at] = sign * (round(abs(exact) / Fraction(*step.as_integer_ratio())) * step)
     return result
 
 

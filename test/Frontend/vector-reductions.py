@@ -12,10 +12,16 @@ from kernels import (
     operands,
     random,
     reduce,
+    signed,
     spell,
+    wrap,
 )
 
-KERNELS = 7
+KERNELS = 15
+CONTRACTIONS = [("mk", "kn", "mn"), ("km", "nk", "nm"), ("mk", "kn", "nm"), ("mk", "nk", "mn")]
+CONTRACTIONS += [("mk", "k", "m"), ("k", "km", "m"), ("k", "k", ""), ("mk", "mk", "m")]
+CONTRACTIONS += [("mk", "km", ""), ("mnk", "km", "nm")]
+NARROWER = {"i16": "i4", "i32": "i8", "i64": "i32", "f32": "f16", "f64": "bf16"}
 
 
 def choose(*choices):
@@ -98,26 +104,40 @@ def add_scan(k, kind, element):
 
 def add_contract(k, kind, element):
     sizes = {"m": 2, "n": 2, "k": 3}
-    left, right, out = choose(("mk", "kn", "mn"), ("km", "nk", "nm"), ("mk", "k", "m"))
-    if kind == "add":
-        left, right, out = choose((left, right, out), ("k", "k", ""), ("mk", "mk", "m"))
+    left, right, out = choose(*CONTRACTIONS)
+    # The factors may be narrower than the result.
+    factor = choose(element, NARROWER.get(element, element))
     loops = [name for name in sizes if name in left + right]
     shapes = [tuple(sizes[name] for name in names) for names in (left, right, out, loops)]
+    parts = list(zip([factor, factor, element], shapes, strict=False))
     # The products must be exact, and a zero among them could have either sign.
-    (a, x), (b, y), (c, z) = (load(k, "mul", element, shape) for shape in shapes[:3])
+    (a, x), (b, y), (c, z) = (load(k, "mul", *part) for part in parts)
+    if element not in FLOATS:
+        x, y = (wrap(signed(values, factor), element) for values in (x, y))
     maps = [f"affine_map<({', '.join(loops)}) -> ({', '.join(m)})>" for m in (left, right, out)]
     roles = ['"parallel"' if name in out else '"reduction"' for name in loops]
-    types = [spell(element, shape) for shape in shapes[:3]]
+    types = [spell(*part) for part in parts]
     text = f"vector.contract {{indexing_maps = [{', '.join(maps)}], kind = #vector.kind<{kind}>,"
     text += f" iterator_types = [{', '.join(roles)}]}} {a}, {b}, {c}"
     text += f" : {types[0]}, {types[1]} into {types[2]}"
     result, mask = emit_masked(k, text, shapes[3], types[2], choose(False, True))
-    products = np.einsum(f"t{left},t{right}->t{out}k", x, y)
+    summed = "".join(name for name in loops if name not in out)
+    products = np.einsum(f"t{left},t{right}->t{out}{summed}", x, y)
     if element not in FLOATS:
-        products = combine("mul", element, products, np.uint64(1))
-    mask = np.einsum(f"t{''.join(loops)}->t{out}k", mask)
-    expected = reduce_axes(kind, element, products, mask, [len(out)], z)
-    k.expect(f"contract {kind} {left},{right}->{out}", result, element, expected)
+        products = wrap(products, element)
+    mask = np.einsum(f"t{''.join(loops)}->t{out}{summed}", mask)
+    expected = reduce_axes(kind, element, products, mask, range(len(out), len(loops)), z)
+    k.expect(f"contract {kind} of {factor} {left},{right}->{out}", result, element, expected)
+
+
+def add_outer_product(k, kind, element):
+    (a, x), (b, y), (c, z) = (load(k, "mul", element, shape) for shape in [(2,), (3,), (2, 3)])
+    text = f"vector.outerproduct {a}, {b}, {c} {{kind = #vector.kind<{kind}>}}"
+    text += f" : {spell(element, (2,))}, {spell(element, (3,))}"
+    result, mask = emit_masked(k, text, (2, 3), spell(element, (2, 3)), choose(False, True))
+    products = combine("mul", element, x[:, :, None], y[:, None, :])
+    expected = np.where(mask, combine(kind, element, products, z), z)
+    k.expect(f"outerproduct {kind}", result, element, expected)
 
 
 shuffled = random.permutation(REDUCTIONS)
@@ -128,6 +148,7 @@ for index in range(KERNELS):
             add_reduction(k, kind, element, is_masked=False)
             add_reduction(k, kind, element, is_masked=True)
             add_multi_reduction(k, kind, element)
-            choose(add_scan, add_contract)(k, kind, element)
+            for add in (add_scan, add_contract, add_outer_product):
+                add(k, kind, element)
         k.check()
 finish()

@@ -1,4 +1,5 @@
 gcn_add_library(GCNFrontendMLIR
+  Contractions.cpp
   HostLaunch.cpp
   LaneBuilder.cpp
   LaneOps.cpp

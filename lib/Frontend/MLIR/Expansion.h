@@ -25,6 +25,7 @@ mlir::LogicalResult expandLaneOps(mlir::Operation *module, const Chip &chip);
 mlir::LogicalResult expandMathOps(mlir::Operation *module);
 /// Must precede every pass that folds.
 void correctFoldedReductions(mlir::Operation *module);
+mlir::LogicalResult expandContractions(mlir::Operation *module);
 void expandVectorOps(mlir::Operation *module);
 mlir::LogicalResult expandNarrowAccesses(mlir::Operation *module);
 

@@ -92,15 +92,22 @@ Value LaneBuilder::mapWords(Value value, function_ref<Value(Value)> move) {
   };
   // LLVM has signed integers and narrow floats as plain integers.
   Type plain = LLVMTypeConverter(getContext()).convertType(value.getType());
+  Type whole = plain;
   unsigned bits = getElementTypeOrSelf(plain).getIntOrFloatBitWidth();
-  if (auto vector = dyn_cast<VectorType>(plain))
+  if (auto vector = dyn_cast<VectorType>(plain)) {
+    // LLVM casts a vector of i24 by way of the stack, and may lose bytes.
+    if (!llvm::isPowerOf2_32(bits)) {
+      bits = llvm::PowerOf2Ceil(bits);
+      whole = vector.clone(getIntegerType(bits));
+    }
     bits *= vector.getNumElements();
+  }
   unsigned count = llvm::divideCeil(bits, 32);
   Type exact = getIntegerType(bits), padded = getIntegerType(32 * count);
   Type split = VectorType::get(count, getI32Type());
 
-  Value words = reinterpret(
-      split, resize(reinterpret(exact, castTo(plain, value)), padded));
+  Value words = resize(castTo(plain, value), whole);
+  words = reinterpret(split, resize(reinterpret(exact, words), padded));
   Value moved = words;
   for (unsigned index = 0; index < count; ++index) {
     Value at = word(index);
@@ -108,8 +115,8 @@ Value LaneBuilder::mapWords(Value value, function_ref<Value(Value)> move) {
         *this, moved, move(LLVM::ExtractElementOp::create(*this, words, at)),
         at);
   }
-  return castTo(value.getType(),
-                reinterpret(plain, resize(reinterpret(padded, moved), exact)));
+  moved = reinterpret(whole, resize(reinterpret(padded, moved), exact));
+  return castTo(value.getType(), resize(moved, plain));
 }
 
 Value LaneBuilder::readOneLane(Value value, Value source) {

@@ -3,6 +3,7 @@
 #include "Expansion.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -93,6 +94,39 @@ static LogicalResult fitExponent(math::FPowIOp op) {
   return success();
 }
 
+/// fma %x, %y, %z : bf16 -> the sum in f32, rounded to odd and then to bf16
+///
+/// LLVM rounds to nearest twice, so a small %z cannot break a tie. The product
+/// is exact in f32, and Knuth's two-sum gives what the addition lost.
+static void fuseBFloat(Operation *op) {
+  auto scalar = dyn_cast<math::FmaOp>(op);
+  if (!(scalar || isa<vector::FMAOp>(op)) ||
+      !getElementTypeOrSelf(op->getResult(0)).isBF16() ||
+      (scalar && bitEnumContainsAny(scalar.getFastmath(), FastMathFlags::afn)))
+    return;
+  Expander b(op);
+  Value result = op->getResult(0);
+  Type wide = getShapedLike(result, b.getF32Type());
+  auto widen = [&](unsigned index) -> Value {
+    return ExtFOp::create(b, wide, op->getOperand(index));
+  };
+  Value x = widen(0), y = widen(1), z = widen(2);
+  Value sum = math::FmaOp::create(b, x, y, z), product = b.apply<MulFOp>(x, y);
+  Value added = b.apply<SubFOp>(sum, product);
+  Value lost = b.apply<SubFOp>(product, b.apply<SubFOp>(sum, added));
+  lost = b.apply<AddFOp>(lost, b.apply<SubFOp>(z, added));
+  Value isInexact = CmpFOp::create(b, CmpFPredicate::ONE, lost,
+                                   b.constant(wide, b.getF32FloatAttr(0)));
+  Type words = getShapedLike(result, b.getI32Type());
+  Value bits = BitcastOp::create(b, words, sum);
+  // -1 if the addition rounded away from zero.
+  Value excess = b.apply<ShRSIOp>(
+      b.apply<XOrIOp>(bits, BitcastOp::create(b, words, lost)), 31);
+  Value odd = b.apply<OrIOp>(b.apply<AddIOp>(bits, excess), 1);
+  sum = BitcastOp::create(b, wide, b.select(isInexact, odd, bits));
+  b.replaceWith(TruncFOp::create(b, result.getType(), sum).getResult());
+}
+
 /// f(%x) : bf16 -> truncf(f(extf %x) : f32), for the functions that round
 static void widenBFloat(Operation *op) {
   if (!isa_and_present<math::MathDialect>(op->getDialect()) ||
@@ -117,6 +151,7 @@ LogicalResult gcn::frontend::expandMathOps(Operation *module) {
   expandEach<math::SincosOp>(module, splitSincos);
   expandEach<math::ClampFOp>(module, expandClamp);
   expandEach<Operation *>(module, expandClassTest);
+  expandEach<Operation *>(module, fuseBFloat);
   expandEach<Operation *>(module, widenBFloat);
   return success();
 }

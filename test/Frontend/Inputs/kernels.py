@@ -3,7 +3,7 @@
 An array has one entry for each thread of the grid, and further axes for a vector. Integers are
 uint64 and floats long double, whatever their type in the kernel.
 
-A test runs each of its kernels on one target, in turn. With --all it runs each on every target.
+A test runs each of its kernels on one target of each wave size, in turn, or with --all on all.
 Further arguments are flags for gcnc.
 """
 
@@ -23,7 +23,7 @@ IS_THOROUGH = "--all" in sys.argv
 FLAGS = [word for word in sys.argv[1:] if word != "--all"]
 TARGETS = [("gfx942", 64), ("gfx1100", 32), ("gfx1100", 64), ("gfx1201", 32), ("gfx950", 64)]
 TARGETS += [("gfx1250", 32), ("gfx1201", 64)]
-TURNS = itertools.cycle(TARGETS)
+TURNS = [itertools.cycle([t for t in TARGETS if t[1] == lanes]) for lanes in (32, 64)]
 
 # Digits, and the exponents of the smallest and the largest normal number.
 FLOATS = {"f16": (11, -14, 15), "bf16": (8, -126, 127), "f32": (24, -126, 127)}
@@ -36,7 +36,7 @@ failures = []
 
 
 def next_targets():
-    return TARGETS if IS_THOROUGH else [next(TURNS)]
+    return TARGETS if IS_THOROUGH else [next(turn) for turn in TURNS]
 
 
 def finish():
