@@ -50,15 +50,18 @@ def expect_move(k, label, text, values, element, source, width):
     k.expect(f"validity of {label}", f"{moved}#1", "i1", is_valid)
 
 
-def add_shuffle(k, mode, width, is_constant):
+def add_shuffle(k, mode, width, origin):
     x, values, element, type_ = load_next_type(k)
     lane = get_lanes(k)[0]
-    if is_constant:
-        offset = random.integers(0, width)
-        numbers = [k.emit(f"arith.constant {n} : i32") for n in (offset, width)]
-    else:
+    if origin == "lane":
         offset = random.integers(0, width + 2, k.count)
         numbers = [k.load("i32", offset), k.load("i32", np.full(k.count, width))]
+    else:
+        offset = random.integers(0, width)
+        numbers = [k.emit(f"arith.constant {n} : i32") for n in (offset, width)]
+    if origin == "wave":
+        loaded = k.load("i32", np.full(k.count, offset))
+        numbers[0] = k.emit(f"gpu.subgroup_broadcast {loaded}, first_active_lane : i32")
     sources = {"xor": lane ^ offset, "up": lane - offset, "down": lane + offset}
     text = f"gpu.shuffle {mode} {x}, {', '.join(numbers)} : {type_}"
     source = sources.get(mode, 0 * lane + offset)
@@ -174,9 +177,10 @@ gpu.module @m {
 for index, target in enumerate(TARGETS):
     lanes = target[1]
     k = Kernel(target, (13, 4, 2), groups=1, is_size_known=index % 2)
-    for mode, is_constant in itertools.product(["xor", "up", "down", "idx"], [False, True]):
-        add_shuffle(k, mode, lanes, is_constant)
-        add_shuffle(k, mode, random.choice([1, 8, 20, lanes // 2, lanes - 9]), is_constant)
+    # An offset is a constant, one for the wave, or one for each lane.
+    for mode, origin in itertools.product(["xor", "up", "down", "idx"], ["constant", "wave", "lane"]):
+        add_shuffle(k, mode, lanes, origin)
+        add_shuffle(k, mode, random.choice([1, 8, 20, lanes // 2, lanes - 9]), origin)
     for width in (2, 16, lanes):
         add_rotate(k, width)
         add_broadcasts(k)

@@ -85,8 +85,9 @@ Value LaneBuilder::getActiveLanes() { return ballot(constant(getI1Type(), 1)); }
 // Moves between lanes
 //===----------------------------------------------------------------------===//
 
-/// The hardware moves 32 bits at a time, whatever they mean.
-Value LaneBuilder::mapWords(Value value, function_ref<Value(Value)> move) {
+/// The hardware moves 32 bits at a time, whatever they mean. `move` takes and
+/// gives a vector of such words.
+Value LaneBuilder::moveAsWords(Value value, function_ref<Value(Value)> move) {
   auto reinterpret = [&](Type type, Value from) {
     return createOrFold<LLVM::BitcastOp>(type, from);
   };
@@ -104,26 +105,33 @@ Value LaneBuilder::mapWords(Value value, function_ref<Value(Value)> move) {
   }
   unsigned count = llvm::divideCeil(bits, 32);
   Type exact = getIntegerType(bits), padded = getIntegerType(32 * count);
-  Type split = VectorType::get(count, getI32Type());
 
-  Value words = resize(castTo(plain, value), whole);
-  words = reinterpret(split, resize(reinterpret(exact, words), padded));
+  Value data = reinterpret(exact, resize(castTo(plain, value), whole));
+  data = move(
+      reinterpret(VectorType::get(count, getI32Type()), resize(data, padded)));
+  data = reinterpret(whole, resize(reinterpret(padded, data), exact));
+  return castTo(value.getType(), resize(data, plain));
+}
+
+Value LaneBuilder::mapWords(Value words, function_ref<Value(Value)> move) {
   Value moved = words;
-  for (unsigned index = 0; index < count; ++index) {
+  for (int64_t index :
+       llvm::seq(cast<VectorType>(words.getType()).getNumElements())) {
     Value at = word(index);
     moved = LLVM::InsertElementOp::create(
         *this, moved, move(LLVM::ExtractElementOp::create(*this, words, at)),
         at);
   }
-  moved = reinterpret(whole, resize(reinterpret(padded, moved), exact));
-  return castTo(value.getType(), resize(moved, plain));
+  return moved;
 }
 
 Value LaneBuilder::readOneLane(Value value, Value source) {
-  return mapWords(value, [&](Value word) -> Value {
-    if (source)
-      return ROCDL::ReadlaneOp::create(*this, getI32Type(), word, source);
-    return ROCDL::ReadfirstlaneOp::create(*this, getI32Type(), word);
+  return moveAsWords(value, [&](Value words) {
+    return mapWords(words, [&](Value word) -> Value {
+      if (source)
+        return ROCDL::ReadlaneOp::create(*this, getI32Type(), word, source);
+      return ROCDL::ReadfirstlaneOp::create(*this, getI32Type(), word);
+    });
   });
 }
 
@@ -134,9 +142,13 @@ Value LaneBuilder::permute(Value word, Value source) {
 
 /// A word from the other half comes by way of the lane opposite its source, so
 /// all lanes must be active.
-Value LaneBuilder::readThroughSwap(Value value, Value source) {
-  Value isNear = compare(Predicate::ult, apply<XOrIOp>(source, getLane()), 32);
-  return mapWords(value, [&](Value word) {
+Value LaneBuilder::readThroughSwap(Value words, Value source) {
+  Value crossing = apply<AndIOp>(apply<XOrIOp>(source, getLane()), 32);
+  Value isNear = compare(Predicate::eq, crossing, 0);
+  // The hardware ignores the half that a permute names, but LLVM does not when
+  // it turns a uniform permute into a readlane.
+  source = apply<XOrIOp>(source, crossing);
+  return mapWords(words, [&](Value word) {
     Value swapped =
         LLVM::CallIntrinsicOp::create(
             *this, getI32Type(), getStringAttr("llvm.amdgcn.permlane64"), word)
@@ -148,16 +160,16 @@ Value LaneBuilder::readThroughSwap(Value value, Value source) {
 
 /// Each turn serves all lanes that have one source. The loop is uniform, so
 /// every source stays active until the end.
-Value LaneBuilder::readInLoop(Value value, Value source) {
+Value LaneBuilder::readInLoop(Value words, Value source) {
   source = apply<AndIOp>(source, lanes - 1);
-  SmallVector<Value> start = {value, getActiveLanes()};
+  SmallVector<Value> start = {words, getActiveLanes()};
   auto serve = [&](OpBuilder &, Location, ValueRange state) {
     Value waiting = state[1];
     Value first = LLVM::CountTrailingZerosOp::create(
         *this, waiting.getType(), waiting, /*is_zero_poison=*/true);
     Value wanted = readOneLane(source, resize(first, getI32Type()));
     Value isServed = compare(Predicate::eq, source, wanted);
-    Value result = select(isServed, readOneLane(value, wanted), state[0]);
+    Value result = select(isServed, readOneLane(words, wanted), state[0]);
     waiting = apply<XOrIOp>(waiting, ballot(isServed));
     scf::ConditionOp::create(*this, compare(Predicate::ne, waiting, 0),
                              ValueRange{result, waiting});
@@ -176,12 +188,14 @@ Value LaneBuilder::readLanes(Value value, Value source, bool staysInHalf) {
   unsigned generation = chip.getGeneration();
   bool isOutOfReach =
       lanes == 64 && !staysInHalf && (generation == 10 || generation == 11);
-  if (generation >= 8 && !isOutOfReach)
-    return mapWords(value, [&](Value word) { return permute(word, source); });
-  if (generation != 11)
-    return readInLoop(value, source);
-  return branch(
-      compare(Predicate::eq, getActiveLanes(), -1),
-      [&] { return readThroughSwap(value, source); },
-      [&] { return readInLoop(value, source); });
+  return moveAsWords(value, [&](Value words) {
+    if (generation >= 8 && !isOutOfReach)
+      return mapWords(words, [&](Value word) { return permute(word, source); });
+    if (generation != 11)
+      return readInLoop(words, source);
+    return branch(
+        compare(Predicate::eq, getActiveLanes(), -1),
+        [&] { return readThroughSwap(words, source); },
+        [&] { return readInLoop(words, source); });
+  });
 }

@@ -33,10 +33,11 @@ public:
 
 private:
   Value getThreadsAlong(unsigned axis);
-  Value mapWords(Value value, llvm::function_ref<Value(Value)> move);
+  Value moveAsWords(Value value, llvm::function_ref<Value(Value)> move);
+  Value mapWords(Value words, llvm::function_ref<Value(Value)> move);
   Value permute(Value word, Value source);
-  Value readThroughSwap(Value value, Value source);
-  Value readInLoop(Value value, Value source);
+  Value readThroughSwap(Value words, Value source);
+  Value readInLoop(Value words, Value source);
 
   const Chip &chip;
 };
