@@ -194,24 +194,24 @@ bool AccessChecker::isOnPurpose(const Access &earlier, const Access &later,
   auto getAtomicity = [&](const Access &access) {
     return isCoherent(access) ? access.atomicity : Atomicity::None;
   };
-  auto excuses = [&](const Access &access, const Access &other) {
-    // A barrier between an LDS atomic and a plain access was meant to order
-    // them, and lacks its wait.
-    bool lacksWait = access.isLds && order == Order::InFlight;
-    if (getAtomicity(access) == Atomicity::Certain &&
-        getAtomicity(other) >=
-            (lacksWait ? Atomicity::Certain : Atomicity::Possible))
-      return true;
+  auto isIdiom = [&](const Access &access, const Access &other) {
     Idiom idiom = detector.idioms.get(access.address);
     return (idiom.guesses && access.action == Action::Read) ||
            (idiom.polls && (isCoherent(access) || idiom.invalidates) &&
             getAtomicity(other) != Atomicity::None);
   };
-  Atomicity least = std::min(getAtomicity(earlier), getAtomicity(later));
-  return least == Atomicity::Certain ||
-         (least == Atomicity::Possible && holdsAtomic &&
-          order == Order::Unsynchronized) ||
-         excuses(earlier, later) || excuses(later, earlier);
+  auto [least, most] = std::minmax({getAtomicity(earlier), getAtomicity(later)});
+  // A barrier between an LDS atomic and a plain access was meant to order them,
+  // and lacks its wait.
+  bool lacksWait = later.isLds && order == Order::InFlight;
+  bool areAtomic =
+      least == Atomicity::Certain ||
+      (least == Atomicity::Possible && !lacksWait &&
+       (most == Atomicity::Certain ||
+        (holdsAtomic && order == Order::Unsynchronized)));
+  // Even relaxed atomics must keep the order of their own wave.
+  return (areAtomic && earlier.wave != later.wave) || isIdiom(earlier, later) ||
+         isIdiom(later, earlier);
 }
 
 static StringRef getNoun(const Access &access) {

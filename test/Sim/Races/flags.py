@@ -99,7 +99,7 @@ for mode in MODES:
     kernel = Litmus.compile(hand_over("%group", GLOBAL, "agent"), mode, grid=3)
     kernel.passes()
     kernel.replace(r"\t\w+_inv.*").races(STALE)
-    kernel.replace(r"(\ts_wait.*\n)+(?=\tglobal_store)").races(unreleased)
+    kernel.replace(r"(\ts_wait.*\n)+(?=\tglobal_store.*\n\ts_endpgm)").races(unreleased)
     if has_several_l2s:
         kernel.replace(r"(buffer_wbl2|global_wb).*").races(UNFLUSHED)
     if mode.startswith("gfx11"):
