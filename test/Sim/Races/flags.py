@@ -102,6 +102,9 @@ for mode in MODES:
     kernel.replace(r"(\ts_wait.*\n)+(?=\tglobal_store.*\n\ts_endpgm)").races(unreleased)
     if has_several_l2s:
         kernel.replace(r"(buffer_wbl2|global_wb).*").races(UNFLUSHED)
+    if mode == "gfx1250":
+        kernel.replace(r"s_wait_storecnt.*\n(?=\tglobal_wb)").races(UNFLUSHED)
+        kernel.replace(r"(global_inv.*\n)\ts_wait_loadcnt.*", r"\1").races(STALE)
     if mode.startswith("gfx11"):
         kernel.replace("buffer_gl0_inv").races(STALE)
         kernel.replace("buffer_gl1_inv").races(STALE)

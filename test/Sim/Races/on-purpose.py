@@ -61,6 +61,20 @@ for chip in TARGETS:
 """
     Litmus.compile(twice, chip).races(UNORDERED)
 
+    # One wave reads the old value and stores the new, which the other stores too.
+    for reader in (0, 64):
+        look_first = f"""
+  %looks = icmp eq i32 %first, {reader}
+  br i1 %looks, label %look, label %write
+look:
+  %got = load i32, {DATA}
+  store i32 %got, ptr addrspace(1) %result
+  br label %write
+write:
+  store i32 7, {DATA}
+"""
+        Litmus.compile(look_first, chip).races(UNORDERED)
+
     # Relaxed atomics.
     relaxed = f'load atomic i32, {DATA} syncscope("agent") monotonic, align 4'
     Litmus.compile(count(relaxed, DATA, "agent"), chip, grid=3).passes()
