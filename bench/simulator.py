@@ -3,16 +3,17 @@
 
 An instruction counts once for each wave that executes it. Times are the processor time of the whole
 process, start-up included, and the best of three runs. llc compiles the kernels. The last column is
-the cost of looking for races: the time over that of runs with --ignore-races, made in between.
+the time over that of runs made in between: with --ignore-races, or by the gcn-run of --baseline.
 """
 
 import argparse
 import json
+import re
 import resource
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -89,34 +90,45 @@ def find_kernels(corpus: Path, target: str) -> Iterator[tuple[str, Path, Path]]:
 
 def time_call(*command: str | Path) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    call(*command)
+    subprocess.run(command, capture_output=True, check=False)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def measure(runner: Path, code: Path, launch: Path) -> tuple[int, float, float] | None:
-    """Instructions, seconds, and seconds ignoring races. Nothing if the run does not pass."""
-    stats = subprocess.run([runner, code, launch, "--stats=-"], capture_output=True, check=False)
-    if stats.returncode:
+def count_instructions(*command: str | Path) -> int | None:
+    """Nothing unless the outputs are right. llc's code has races and hazards, and still counts."""
+    done = subprocess.run([*command, "--stats=-"], capture_output=True, text=True, check=False)
+    if not done.stdout or re.search(r"gcn-run: (?!fault: (race|hazard))", done.stderr):
         return None
-    times, unchecked = [], []
+    return int(json.loads(done.stdout)["instructions"])
+
+
+def measure(
+    runner: Path, baseline: Sequence[str | Path], code: Path, launch: Path
+) -> tuple[int, float, float] | None:
+    """Instructions, seconds, and the baseline's seconds. Nothing if a run does not pass."""
+    instructions = count_instructions(runner, code, launch)
+    if instructions is None or count_instructions(*baseline, code, launch) is None:
+        return None
+    times, baseline_times = [], []
     for _ in range(3):
         times.append(time_call(runner, code, launch))
-        unchecked.append(time_call(runner, code, launch, "--ignore-races"))
-    return json.loads(stats.stdout)["instructions"], min(times), min(unchecked)
+        baseline_times.append(time_call(*baseline, code, launch))
+    return instructions, min(times), min(baseline_times)
 
 
-def report(target: str, name: str, instructions: int, seconds: float, unchecked: float) -> None:
+def report(target: str, name: str, instructions: int, seconds: float, baseline: float) -> None:
     rate = instructions / seconds / 1e6
     print(
         f"{target:8} {name:24} {instructions:9} instructions {seconds:6.2f} s {rate:6.2f} M/s"
-        f" {seconds / unchecked:5.2f}x"
+        f" {seconds / baseline:5.2f}x"
     )
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", type=Path, default=Path(__file__).parents[1] / "build" / "bin")
+    parser.add_argument("--baseline", type=Path, help="another gcn-run to compare with")
     parser.add_argument("--targets", nargs="+", choices=TARGETS, default=TARGETS)
     parser.add_argument(
         "--corpus",
@@ -127,6 +139,9 @@ def main() -> int:
     runner = args.bin / "gcn-run"
     if not runner.exists():
         parser.error(f"{runner} is not built")
+    if args.baseline and not args.baseline.is_file():
+        parser.error(f"{args.baseline} is not a file")
+    baseline = [args.baseline.resolve()] if args.baseline else [runner, "--ignore-races"]
     llvm = Path(call("llvm-config-22", "--bindir").strip())
 
     status = 0
@@ -140,7 +155,7 @@ def main() -> int:
                 flags = ["-O3", "-mtriple=amdgcn-amd-amdhsa", f"-mcpu={target}", "-filetype=obj"]
                 call(llvm / "llc", *flags, source, "-o", relocatable)
                 call(llvm / "ld.lld", "-shared", relocatable, "-o", code)
-                if result := measure(runner, code, launch):
+                if result := measure(runner, baseline, code, launch):
                     report(target, kernel, *result)
                     results.append(result)
                 else:

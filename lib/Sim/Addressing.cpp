@@ -60,6 +60,29 @@ Addressing::Addressing(Builder &builder, Kind kind, unsigned bytes)
   }
 }
 
+namespace {
+/// Each lane's part of an address, checked once for never-written bits.
+class LaneOffsets {
+public:
+  LaneOffsets(Wave &wave, const Operand &operand) {
+    if (operand.kind != Operand::Vector)
+      return;
+    if (uint64_t lanes = wave.getUndefinedLanes(operand) & wave.getExec())
+      wave.readDefined(operand, anAddress, countr_zero(lanes));
+    low = wave.getLanes(Values, operand.reg);
+    if (operand.dwords > 1)
+      high = wave.getLanes(Values, operand.reg + 1);
+  }
+  uint64_t operator[](unsigned lane) const {
+    return low[lane] | uint64_t(high[lane]) << 32;
+  }
+
+private:
+  static constexpr uint32_t zeros[maxLanes] = {};
+  const uint32_t *low = zeros, *high = zeros;
+};
+} // namespace
+
 static uint64_t getRest(uint64_t limit, uint64_t used) {
   return limit > used ? limit - used : 0;
 }
@@ -72,10 +95,10 @@ void Addressing::locateInBuffer(Wave &wave, Location *locations) const {
   if (wave.chip.hasRangeCheckSelect())
     check = buffer.rangeCheck;
 
+  LaneOffsets records(wave, index), offsets(wave, vector);
   forEachLane(wave.getExec(), [&](unsigned lane) {
-    uint64_t record = wave.readDefined(index, anAddress, lane);
-    uint64_t within =
-        uint32_t(wave.readDefined(vector, anAddress, lane) + offset);
+    uint64_t record = records[lane];
+    uint64_t within = uint32_t(offsets[lane] + offset);
     uint64_t total = record * buffer.stride + within + scalarOffset;
     Location &location = locations[lane];
     location = {Space::Global, buffer.base + total};
@@ -111,9 +134,9 @@ void Addressing::locate(Wave &wave, Location *locations) const {
   if (kind == Kind::Lds)
     base &= 0xffff;
   bool isSigned = vector.dwords == 1 && wave.chip.hasGfx1250Insts;
+  LaneOffsets offsets(wave, addsLane ? Operand() : vector);
   forEachLane(exec, [&](unsigned lane) {
-    uint64_t own =
-        addsLane ? 4 * lane : wave.readDefined(vector, anAddress, lane);
+    uint64_t own = addsLane ? 4 * lane : offsets[lane];
     uint64_t address =
         base + (isSigned ? signExtend(own, 32) : own) * scale + offset;
     if (kind == Kind::Flat)
@@ -146,27 +169,15 @@ static void failAccess(Wave &wave, Location location, unsigned bytes,
             lane);
 }
 
-static Span findSpan(Wave &wave, Location location, unsigned bytes,
-                     std::optional<unsigned> lane) {
-  if (location.space == Space::Global)
-    return wave.group.memory.find(location.address);
-  if (location.space == Space::Lds)
-    return wave.group.lds.find(location.address, bytes, wave.group.lds.size());
-  uint64_t size = wave.group.scratchBytesPerLane, first = *lane * size;
-  return wave.scratch.find(first + location.address, bytes, first + size);
-}
-
-Span gcn::sim::access(Wave &wave, Location location, unsigned bytes,
-                      bool writes, std::optional<unsigned> lane,
-                      function_ref<bool()> isWidened) {
-  Span span = findSpan(wave, location, bytes, lane);
-  if (span.size >= bytes && (span.writable || !writes))
-    return span;
+Span gcn::sim::accessOrFail(Wave &wave, Location location, unsigned bytes,
+                            bool writes, std::optional<unsigned> lane,
+                            function_ref<bool()> isWidened) {
   if (bytes == 4 && location.address % 4 == 0 && isWidened && isWidened())
     for (unsigned inside = 3; inside; --inside)
       if (Span part = findSpan(wave, location, inside, lane);
           part.size == inside && part.writable)
         return part;
-  failAccess(wave, location, bytes, writes, span.size >= bytes, lane);
+  bool isReadOnly = findSpan(wave, location, bytes, lane).size >= bytes;
+  failAccess(wave, location, bytes, writes, isReadOnly, lane);
   return {};
 }

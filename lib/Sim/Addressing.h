@@ -48,12 +48,35 @@ private:
   void locateInBuffer(Wave &wave, Location *locations) const;
 };
 
+/// The memory at `location`, which may have fewer than `bytes` bytes.
+LLVM_ATTRIBUTE_ALWAYS_INLINE Span findSpan(Wave &wave, const Location &location,
+                                           unsigned bytes,
+                                           std::optional<unsigned> lane) {
+  if (location.space == Space::Global)
+    return wave.group.memory.find(location.address);
+  if (location.space == Space::Lds)
+    return wave.group.lds.find(location.address, bytes, wave.group.lds.size());
+  uint64_t size = wave.group.scratchBytesPerLane, first = *lane * size;
+  return wave.scratch.find(first + location.address, bytes, first + size);
+}
+
+/// The slow path of `access`.
+Span accessOrFail(Wave &wave, Location location, unsigned bytes, bool writes,
+                  std::optional<unsigned> lane,
+                  llvm::function_ref<bool()> isWidened);
+
 /// The memory at `location`. Fails the wave and gives an empty span unless
 /// `bytes` bytes are there. An aligned dword that `isWidened` from a narrow
 /// atomic may reach past the end, and then the span is shorter.
-Span access(Wave &wave, Location location, unsigned bytes, bool writes,
-            std::optional<unsigned> lane,
-            llvm::function_ref<bool()> isWidened = nullptr);
+LLVM_ATTRIBUTE_ALWAYS_INLINE Span
+access(Wave &wave, const Location &location, unsigned bytes, bool writes,
+       std::optional<unsigned> lane,
+       llvm::function_ref<bool()> isWidened = nullptr) {
+  Span span = findSpan(wave, location, bytes, lane);
+  if (LLVM_LIKELY(span.size >= bytes && (span.writable || !writes)))
+    return span;
+  return accessOrFail(wave, location, bytes, writes, lane, isWidened);
+}
 
 /// The factor by which gfx1250's scale_offset multiplies an offset.
 unsigned getOffsetScale(Builder &builder, unsigned bytes);

@@ -24,34 +24,13 @@ void LocalMemory::fill(uint64_t page) {
   isFilled[page] = true;
 }
 
-/// Each region has a window to itself, after those of null and of the image.
-static constexpr unsigned windowBits = 36, firstWindow = 2;
-
-/// A region starts 256 bytes below a multiple of 4 GiB, so that address
-/// arithmetic which drops a carry goes astray.
-static uint64_t getBase(uint64_t index) {
-  return (index + firstWindow) << windowBits | 0x3ffffff00;
-}
-
-static uint64_t getIndex(uint64_t address) {
-  return (address >> windowBits) - firstWindow;
-}
-
 uint64_t GlobalMemory::map(MutableArrayRef<uint8_t> bytes, std::string name,
                            bool writable) {
   regions.push_back({bytes, std::move(name), writable});
   return getBase(regions.size() - 1);
 }
 
-Span GlobalMemory::find(uint64_t address) {
-  if (uint64_t index = getIndex(address); index < regions.size()) {
-    Region &region = regions[index];
-    uint64_t offset = address - getBase(index);
-    if (offset >= region.bytes.size())
-      return {};
-    return {&region.bytes[offset], nullptr, region.bytes.size() - offset,
-            region.writable};
-  }
+Span GlobalMemory::findInImage(uint64_t address) {
   uint64_t offset = address - imageBase;
   if (const Segment *segment = kernel.findSegment(offset))
     return {&kernel.image[offset], nullptr, segment->end - offset,

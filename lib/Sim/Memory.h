@@ -70,7 +70,17 @@ public:
   /// Gives `bytes` an address.
   uint64_t map(llvm::MutableArrayRef<uint8_t> bytes, std::string name,
                bool writable);
-  Span find(uint64_t address);
+  Span find(uint64_t address) {
+    uint64_t index = getIndex(address);
+    if (index >= regions.size())
+      return findInImage(address);
+    Region &region = regions[index];
+    uint64_t offset = address - getBase(index);
+    if (offset >= region.bytes.size())
+      return {};
+    return {&region.bytes[offset], nullptr, region.bytes.size() - offset,
+            region.writable};
+  }
   /// Says where `address` lies, relative to the nearest object.
   std::string describe(uint64_t address) const;
 
@@ -80,6 +90,19 @@ private:
     std::string name;
     bool writable;
   };
+
+  /// Each region has a window to itself, after those of null and of the image.
+  static constexpr unsigned windowBits = 36, firstWindow = 2;
+
+  /// A region starts 256 bytes below a multiple of 4 GiB, so that address
+  /// arithmetic which drops a carry goes astray.
+  static uint64_t getBase(uint64_t index) {
+    return (index + firstWindow) << windowBits | 0x3ffffff00;
+  }
+  static uint64_t getIndex(uint64_t address) {
+    return (address >> windowBits) - firstWindow;
+  }
+  Span findInImage(uint64_t address);
 
   Kernel &kernel;
   std::vector<Region> regions;

@@ -7,6 +7,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Endian.h"
 
 using namespace llvm;
 using namespace gcn;
@@ -46,12 +47,15 @@ struct VectorAccess {
   void operator()(Wave &wave) const;
   void issue(Wave &wave, const Location *locations) const;
   /// How many of the access's bytes pass the range check, which goes by dwords.
-  unsigned getBytesInRange(Location location) const;
-  void load(Lane lane, Location location, Operand data) const;
-  void loadToLds(Lane lane, Location location) const;
-  void copyAsynchronously(Lane lane, Location location) const;
-  void store(Lane lane, Location location, Operand data) const;
-  void update(Lane lane, Location location, const Part &part, Bits data) const;
+  unsigned getBytesInRange(const Location &location) const;
+  void load(const Lane &lane, const Location &location,
+            const Operand &data) const;
+  void loadToLds(const Lane &lane, const Location &location) const;
+  void copyAsynchronously(const Lane &lane, const Location &location) const;
+  void store(const Lane &lane, const Location &location,
+             const Operand &data) const;
+  void update(const Lane &lane, const Location &location, const Part &part,
+              Bits data) const;
   /// Fills in `inGlobal` and `inLds`.
   void describe(Builder &builder);
 
@@ -71,39 +75,57 @@ struct VectorAccess {
 };
 } // namespace
 
-static Bits readBytes(Span span, unsigned at, unsigned count) {
-  Bits bits;
-  auto copy = [&](uint64_t &to, const uint8_t *from) {
-    if (count == 4)
-      memcpy(&to, from, 4);
-    else
-      memcpy(&to, from, count);
-  };
-  copy(bits.value, span.data + at);
-  if (span.undefined)
-    copy(bits.undefined, span.undefined + at);
-  return bits;
+static uint64_t readNumber(const uint8_t *from, unsigned count) {
+  if (LLVM_LIKELY(count == 4))
+    return support::endian::read32le(from);
+  uint64_t number = 0;
+  for (unsigned i = 0; i < count; ++i)
+    number |= uint64_t(from[i]) << 8 * i;
+  return number;
+}
+
+static void writeNumber(uint8_t *to, unsigned count, uint64_t number) {
+  if (LLVM_LIKELY(count == 4))
+    return support::endian::write32le(to, number);
+  for (unsigned i = 0; i < count; ++i)
+    to[i] = number >> 8 * i;
+}
+
+// The helpers below run for each lane, and calls to them would double the time.
+
+static LLVM_ATTRIBUTE_ALWAYS_INLINE Bits readBytes(const Span &span,
+                                                   unsigned at,
+                                                   unsigned count) {
+  return {readNumber(span.data + at, count),
+          span.undefined ? readNumber(span.undefined + at, count) : 0};
+}
+
+static LLVM_ATTRIBUTE_NOINLINE void
+failOutput(Wave &wave, const Operand &source, unsigned lane) {
+  wave.fail(FaultKind::NeverWritten,
+            "a never-written value in " +
+                (source ? wave.getRegisterName(RegisterRange(source).firstSlot)
+                        : "LDS") +
+                " reaches an output",
+            lane);
 }
 
 /// Global memory is the kernel's output, so what goes there must be defined.
-static void writeBytes(Wave &wave, Span span, unsigned at, unsigned count,
-                       Bits bits, const Operand &source, unsigned lane) {
+static LLVM_ATTRIBUTE_ALWAYS_INLINE void
+writeBytes(Wave &wave, const Span &span, unsigned at, unsigned count, Bits bits,
+           const Operand &source, unsigned lane) {
   if (span.undefined)
-    memcpy(span.undefined + at, &bits.undefined, count);
+    writeNumber(span.undefined + at, count, bits.undefined);
   else if (bits.undefined & lowBits(8 * count))
-    return wave.fail(
-        FaultKind::NeverWritten,
-        "a never-written value in " +
-            (source ? wave.getRegisterName(RegisterRange(source).firstSlot)
-                    : "LDS") +
-            " reaches an output",
-        lane);
-  memcpy(span.data + at, &bits.value, count);
+    return failOutput(wave, source, lane);
+  writeNumber(span.data + at, count, bits.value);
 }
 
 /// The `bytes` bytes that a lane reads, or fewer at the end of memory if they
 /// are the first guess of a widened atomic.
-static Span startRead(Lane lane, Location location, unsigned bytes) {
+static LLVM_ATTRIBUTE_ALWAYS_INLINE Span startRead(const Lane &lane,
+                                                   const Location &location,
+                                                   unsigned bytes) {
   if (!bytes)
     return {};
   Wave &wave = lane.wave;
@@ -117,21 +139,23 @@ static Span startRead(Lane lane, Location location, unsigned bytes) {
 }
 
 /// Stores a dword or less, `at` bytes into the `span` of `location`.
-static void storeBytes(Lane lane, Location location, Span span, unsigned at,
-                       unsigned count, Bits bits, const Operand &source = {}) {
-  uint64_t changed = readBytes(span, at, count).value ^ bits.value;
+static LLVM_ATTRIBUTE_ALWAYS_INLINE void
+storeBytes(const Lane &lane, const Location &location, const Span &span,
+           unsigned at, unsigned count, Bits bits, const Operand &source = {}) {
+  uint64_t changed = readNumber(span.data + at, count) ^ bits.value;
   lane.checker.touch({location.space, location.address + at}, count,
                      lane.number, !(changed & lowBits(8 * count)));
   writeBytes(lane.wave, span, at, count, bits, source, lane.number);
 }
 
-unsigned VectorAccess::getBytesInRange(Location location) const {
+unsigned VectorAccess::getBytesInRange(const Location &location) const {
   if (location.inRange >= shape.bytes)
     return shape.bytes;
   return action == Action::Atomic ? 0 : location.inRange & ~3u;
 }
 
-void VectorAccess::load(Lane lane, Location location, Operand data) const {
+void VectorAccess::load(const Lane &lane, const Location &location,
+                        const Operand &data) const {
   Wave &wave = lane.wave;
   Span span = startRead(lane, location, getBytesInRange(location));
   if (shape.bytes >= 4) {
@@ -155,7 +179,7 @@ void VectorAccess::load(Lane lane, Location location, Operand data) const {
 }
 
 /// Each lane has a dword of LDS, or four, from M0 on.
-void VectorAccess::loadToLds(Lane lane, Location location) const {
+void VectorAccess::loadToLds(const Lane &lane, const Location &location) const {
   Wave &wave = lane.wave;
   Span from = startRead(lane, location, getBytesInRange(location));
   uint64_t base = wave.readDefined(Operand::scalar(slot::m0), "an address");
@@ -175,7 +199,8 @@ void VectorAccess::loadToLds(Lane lane, Location location) const {
 }
 
 /// The instruction's offset applies to both addresses.
-void VectorAccess::copyAsynchronously(Lane lane, Location location) const {
+void VectorAccess::copyAsynchronously(const Lane &lane,
+                                      const Location &location) const {
   Location source = location;
   Location target = {
       Space::Lds,
@@ -190,22 +215,24 @@ void VectorAccess::copyAsynchronously(Lane lane, Location location) const {
     storeBytes(lane, target, to, at, count, readBytes(from, at, count));
 }
 
-void VectorAccess::store(Lane lane, Location location, Operand data) const {
+void VectorAccess::store(const Lane &lane, const Location &location,
+                         const Operand &data) const {
   unsigned bytes = getBytesInRange(location);
   Span span =
       bytes ? access(lane.wave, location, bytes, true, lane.number) : Span();
   for (unsigned at = 0; span.data && at < bytes; at += 4) {
-    Operand word = data.slice(at / 4);
-    Bits bits = lane.wave.read(word, lane.number);
-    storeBytes(lane, location, span, at, std::min(4u, bytes),
-               {bits.value >> shape.shift, bits.undefined >> shape.shift},
-               word);
+    unsigned reg = data.reg + at / 4;
+    Bits bits = {lane.wave.getLanes(Values, reg)[lane.number] >> shape.shift,
+                 lane.wave.getLanes(Undefined, reg)[lane.number] >>
+                     shape.shift};
+    storeBytes(lane, location, span, at, std::min(4u, bytes), bits,
+               data.slice(at / 4));
   }
 }
 
 /// The bytes that a widened atomic leaves alone may be another wave's.
-static void touchChangedBytes(Lane lane, Location location, unsigned bytes,
-                              uint64_t changed) {
+static void touchChangedBytes(const Lane &lane, const Location &location,
+                              unsigned bytes, uint64_t changed) {
   for (unsigned at = 0; at < bytes; ++at) {
     Location byte = {location.space, location.address + at};
     if (changed >> 8 * at & 0xff)
@@ -215,8 +242,8 @@ static void touchChangedBytes(Lane lane, Location location, unsigned bytes,
   }
 }
 
-void VectorAccess::update(Lane lane, Location location, const Part &part,
-                          Bits data) const {
+void VectorAccess::update(const Lane &lane, const Location &location,
+                          const Part &part, Bits data) const {
   Wave &wave = lane.wave;
   unsigned bytes = getBytesInRange(location);
   if (bytes && location.address % bytes)
@@ -330,32 +357,44 @@ void VectorAccess::operator()(Wave &wave) const {
       isUniform(locations, exec))
     operation.atomicity = Atomicity::Possible;
   AccessChecker checker(wave, inGlobal, operation);
-  forEachLane(exec, [&](unsigned number) {
-    Lane lane = {wave, checker, number};
-    // What the first part returns may land on the data of the second.
+  auto forEachPart = [&](auto body) {
+    forEachLane(exec, [&](unsigned number) {
+      Lane lane = {wave, checker, number};
+      for (unsigned index = 0; index < parts.size(); ++index) {
+        if (wave.hasFailed() || !(chosen >> index & 1))
+          continue;
+        const Location &first = locations[number];
+        Location location = {first.space, first.address + parts[index].offset,
+                             first.inRange};
+        if (location.space != Space::Global)
+          location.address = uint32_t(location.address);
+        body(lane, location, index);
+      }
+    });
+  };
+  if (action == Action::Load) {
+    forEachPart([&](const Lane &lane, const Location &location, unsigned i) {
+      load(lane, location, parts[i].data);
+    });
+  } else if (action == Action::Store) {
+    forEachPart([&](const Lane &lane, const Location &location, unsigned i) {
+      store(lane, location, parts[i].data);
+    });
+  } else if (action == Action::Atomic) {
     Bits data[2];
-    if (action == Action::Atomic)
-      for (auto [index, part] : enumerate(parts))
-        data[index] = wave.read(part.data, number);
-    for (auto [index, part] : enumerate(parts)) {
-      if (wave.hasFailed() || !(chosen >> index & 1))
-        continue;
-      Location location = locations[number];
-      location.address += part.offset;
-      if (location.space != Space::Global)
-        location.address = uint32_t(location.address);
-      if (ldsAddress)
-        copyAsynchronously(lane, location);
-      else if (action == Action::Load)
-        load(lane, location, part.data);
-      else if (action == Action::LoadToLds)
-        loadToLds(lane, location);
-      else if (action == Action::Store)
-        store(lane, location, part.data);
-      else
-        update(lane, location, part, data[index]);
-    }
-  });
+    forEachPart([&](const Lane &lane, const Location &location, unsigned i) {
+      // What the first part returns may land on the data of the second.
+      if (i == 0)
+        for (auto [index, part] : enumerate(parts))
+          data[index] = wave.read(part.data, lane.number);
+      update(lane, location, parts[i], data[i]);
+    });
+  } else {
+    forEachPart([&](const Lane &lane, const Location &location, unsigned) {
+      ldsAddress ? copyAsynchronously(lane, location)
+                 : loadToLds(lane, location);
+    });
+  }
   if (transposition && exec)
     transposition->apply(wave, result);
 }

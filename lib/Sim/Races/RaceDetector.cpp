@@ -200,15 +200,15 @@ bool AccessChecker::isOnPurpose(const Access &earlier, const Access &later,
            (idiom.polls && (isCoherent(access) || idiom.invalidates) &&
             getAtomicity(other) != Atomicity::None);
   };
-  auto [least, most] = std::minmax({getAtomicity(earlier), getAtomicity(later)});
+  auto [least, most] =
+      std::minmax({getAtomicity(earlier), getAtomicity(later)});
   // A barrier between an LDS atomic and a plain access was meant to order them,
   // and lacks its wait.
   bool lacksWait = later.isLds && order == Order::InFlight;
-  bool areAtomic =
-      least == Atomicity::Certain ||
-      (least == Atomicity::Possible && !lacksWait &&
-       (most == Atomicity::Certain ||
-        (holdsAtomic && order == Order::Unsynchronized)));
+  bool areAtomic = least == Atomicity::Certain ||
+                   (least == Atomicity::Possible && !lacksWait &&
+                    (most == Atomicity::Certain ||
+                     (holdsAtomic && order == Order::Unsynchronized)));
   // Even relaxed atomics must keep the order of their own wave.
   return (areAtomic && earlier.wave != later.wave) || isIdiom(earlier, later) ||
          isIdiom(later, earlier);
@@ -247,12 +247,13 @@ void AccessChecker::checkRelease(const Access &access) {
   if (!writeBack ||
       !detector.reported.insert({*writeBack, access.address}).second)
     return;
-  wave.report(FaultKind::Race,
-              formatv("{0} at {1} races with the write-back of its release: {2}",
-                      getNoun(access), wave.group.memory.describe(address),
-                      explain(Order::InFlight,
-                              wave.counters.getCounterName(Counter::Store))),
-              Fault::Earlier{*writeBack, wave.index}, lane);
+  wave.report(
+      FaultKind::Race,
+      formatv("{0} at {1} races with the write-back of its release: {2}",
+              getNoun(access), wave.group.memory.describe(address),
+              explain(Order::InFlight,
+                      wave.counters.getCounterName(Counter::Store))),
+      Fault::Earlier{*writeBack, wave.index}, lane);
 }
 
 void AccessChecker::report(const Access &earlier, const Access &later,

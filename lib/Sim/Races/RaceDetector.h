@@ -41,8 +41,10 @@ public:
   ~AccessChecker();
 
   /// `keepsValue` says of a write that memory already holds what it writes.
-  void touch(Location location, unsigned bytes, std::optional<unsigned> lane,
-             bool keepsValue = false) {
+  LLVM_ATTRIBUTE_ALWAYS_INLINE void touch(const Location &location,
+                                          unsigned bytes,
+                                          std::optional<unsigned> lane,
+                                          bool keepsValue = false) {
     if (!detector.isEnabled || location.space == Space::Scratch)
       return;
     Side &side = getSide(location);
@@ -65,7 +67,7 @@ private:
     std::optional<Knowledge> acquired;
   };
 
-  Side &getSide(Location location) {
+  Side &getSide(const Location &location) {
     return location.space == Space::Lds ? lds : global;
   }
   void advance(Side &side, const History &old, History &next, bool keepsValue);

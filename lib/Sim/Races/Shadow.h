@@ -62,8 +62,8 @@ public:
   /// as it is, or by a read. `advance` fills in the history that follows from
   /// an old one.
   template <typename Advance>
-  void update(uint64_t address, unsigned bytes, bool keepsValue,
-              Advance advance) {
+  LLVM_ATTRIBUTE_ALWAYS_INLINE void update(uint64_t address, unsigned bytes,
+                                           bool keepsValue, Advance advance) {
     while (bytes) {
       unsigned count = std::min<uint64_t>(bytes, pageSize - address % pageSize);
       for (Id &cell : getCells(address, count)) {
