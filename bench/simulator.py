@@ -38,10 +38,15 @@ body:
   %done = icmp eq i32 %following, %turns
   br i1 %done, label %exit, label %body
 exit:
-  store i32 %next, ptr addrspace(1) %global
+  %last = getelementptr i32, ptr addrspace(1) %global, i32 256
+  store i32 %next, ptr addrspace(1) %last
   ret void
 }}
 """
+BARRIER = """
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire"""
 BODIES = {
     "integer": """
   %product = mul i32 %x, 1664525
@@ -57,6 +62,21 @@ BODIES = {
   %loaded = load volatile i32, ptr addrspace(1) %global
   store volatile i32 %loaded, ptr addrspace(3) %local
   %next = load volatile i32, ptr addrspace(3) %local""",
+    "barrier": f"""
+  store i32 %x, ptr addrspace(3) %local
+  {BARRIER}
+  %row = mul i32 %id, 17
+  %other = and i32 %row, 255
+  %theirs = getelementptr i32, ptr addrspace(3) @lds, i32 %other
+  %loaded = load i32, ptr addrspace(3) %theirs
+  %next = add i32 %loaded, %turn
+  {BARRIER}""",
+    "atomic": """
+  %next = add i32 %x, 2654435769
+  %hash = mul i32 %next, 40503001
+  %index = lshr i32 %hash, 24
+  %bin = getelementptr i32, ptr addrspace(1) %data, i32 %index
+  %old = atomicrmw add ptr addrspace(1) %bin, i32 1 syncscope("agent") monotonic""",
 }
 
 
@@ -66,7 +86,7 @@ def call(*command: str | Path) -> str:
 
 def write_loops(folder: Path) -> Iterator[tuple[str, Path, Path]]:
     """The name, the LLVM IR and the launch file of each kernel."""
-    np.save(folder / "data.npy", np.zeros(THREADS, np.uint32))
+    np.save(folder / "data.npy", np.zeros(2 * THREADS, np.uint32))
     arguments = [{"buffer": "data.npy", "check": False}, {"i32": 20_000}]
     launch = folder / "launch.json"
     launch.write_text(

@@ -12,12 +12,14 @@ static void completeIfDue(Workgroup &group, unsigned number) {
   if (!barrier.signals || barrier.signals < barrier.members)
     return;
   barrier.signals = 0;
+  SmallVector<const Wave *, 32> released;
   for (Wave *wave : group.waves) {
     if (number && wave->barriers.joined != number)
       continue;
     wave->barriers.completions[number != 0] = barrier.cycle;
-    group.ordering->completeBarrier(*wave, number);
+    released.push_back(wave);
   }
+  group.ordering->completeBarrier(released, number);
 }
 
 static void signalBarrier(Wave &wave, unsigned number) {

@@ -17,20 +17,24 @@ const WaveProgress *Clock::find(uint64_t wave) const {
   return node && node->prefix == wave ? &node->progress : nullptr;
 }
 
-static bool operator==(const WaveProgress &a, const WaveProgress &b) {
-  return a.issued == b.issued && a.completed == b.completed &&
-         a.observed == b.observed;
+static bool includes(const WaveProgress &a, const WaveProgress &b) {
+  bool isAhead = a.issued >= b.issued && a.observed >= b.observed;
+  for (unsigned i = 0; i < numCounters; ++i)
+    isAhead &= a.completed[i] >= b.completed[i];
+  return isAhead;
 }
 
 Clock::Tree Clock::mergeLeaves(const Tree &a, const Tree &b) {
+  if (includes(b->progress, a->progress))
+    return b;
+  if (includes(a->progress, b->progress))
+    return a;
   WaveProgress later = a->progress;
   later.issued = std::max(later.issued, b->progress.issued);
   later.observed = std::max(later.observed, b->progress.observed);
   for (unsigned i = 0; i < numCounters; ++i)
     later.completed[i] = std::max(later.completed[i], b->progress.completed[i]);
-  if (later == b->progress)
-    return b;
-  return later == a->progress ? a : new Node(a->prefix, later);
+  return new Node(a->prefix, later);
 }
 
 /// Reuses a node wherever it can, so that later joins find equal pointers and

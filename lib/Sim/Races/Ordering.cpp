@@ -30,9 +30,9 @@ static WaveProgress getProgress(const Wave &wave) {
 
 void Ordering::startWorkgroup(uint64_t first, unsigned numWaves) {
   firstWave = first;
-  auto nothing = std::make_shared<Knowledge>();
-  nothing->firstWave = first;
-  waves.assign(numWaves, {nothing});
+  Knowledge nothing;
+  nothing.firstWave = first;
+  waves.assign(numWaves, {KnowledgeRef(new SharedKnowledge(nothing))});
   barriers = {};
 }
 
@@ -42,22 +42,38 @@ Ordering::WaveState &Ordering::getState(const Wave &wave) {
 
 void Ordering::learn(const Wave &wave, const Knowledge &news) {
   WaveState &state = getState(wave);
-  auto knowledge = std::make_shared<Knowledge>(*state.knowledge);
-  knowledge->join(news);
-  state.knowledge = std::move(knowledge);
+  Knowledge knowledge = *state.knowledge;
+  knowledge.join(news);
+  state.knowledge = new SharedKnowledge(std::move(knowledge));
 }
 
+// Most waves learn nothing between two of the workgroup's barriers. They then
+// join no knowledge, and all share what the barrier has.
+
 void Ordering::signalBarrier(const Wave &wave, unsigned number) {
-  barriers[number].join(*getState(wave).knowledge);
+  WaveState &state = getState(wave);
+  if (number ||
+      std::exchange(state.signalled, state.knowledge) != state.knowledge)
+    barriers[number].join(*state.knowledge);
   barriers[number].facts.progress.join({wave.index, getProgress(wave)});
 }
 
-void Ordering::completeBarrier(const Wave &wave, unsigned number) {
-  getState(wave).awaiting[number != 0] = barriers[number];
+void Ordering::completeBarrier(ArrayRef<const Wave *> released,
+                               unsigned number) {
+  KnowledgeRef all = new SharedKnowledge(barriers[number]);
+  for (const Wave *wave : released) {
+    WaveState &state = getState(*wave);
+    state.awaiting[number != 0] = {all, number ? nullptr : state.signalled};
+  }
 }
 
 void Ordering::passBarrier(const Wave &wave) {
-  learn(wave, getState(wave).awaiting[wave.barriers.waitsForNamed]);
+  WaveState &state = getState(wave);
+  const Handover &handover = state.awaiting[wave.barriers.waitsForNamed];
+  if (state.knowledge == handover.part)
+    state.knowledge = state.signalled = handover.all;
+  else
+    learn(wave, *handover.all);
 }
 
 bool Ordering::isPrivate(Cache cache) const {
@@ -180,7 +196,7 @@ Order Ordering::getOrderInWave(const Access &earlier, const Access &later,
   bool areInOneQueue =
       later.isDetached && (later.counter == Counter::Load || !later.isLds);
   bool canOvertake = (earlier.isDetached && !areInOneQueue) ||
-                     (later.isScalar() && earlier.writes());
+                     earlier.isScalar() != later.isScalar();
   return canOvertake && !getProgress(wave).hasCompleted(earlier.counter,
                                                         earlier.number)
              ? Order::InFlight
@@ -191,7 +207,7 @@ Order Ordering::getOrder(const Access &earlier, const Access &later,
                          const Wave &wave) const {
   const WaveState &state = waves[wave.index - firstWave];
   bool isOwn = earlier.wave == later.wave;
-  if (isOwn && !earlier.isDetached && (!later.isScalar() || earlier.isScalar()))
+  if (isOwn && !earlier.isDetached && earlier.isScalar() == later.isScalar())
     return Order::Ordered;
   Order order = isOwn ? getOrderInWave(earlier, later, wave)
                       : getOrder(earlier, later, state.knowledge->facts);

@@ -37,6 +37,13 @@ struct Knowledge {
   uint64_t firstWave = 0;
 };
 
+/// Never changed in place, since waves and their writes share it.
+struct SharedKnowledge : llvm::RefCountedBase<SharedKnowledge>, Knowledge {
+  explicit SharedKnowledge(Knowledge knowledge)
+      : Knowledge(std::move(knowledge)) {}
+};
+using KnowledgeRef = llvm::IntrusiveRefCntPtr<const SharedKnowledge>;
+
 /// What one execution of an instruction did to LDS, or to global memory.
 struct Access : llvm::RefCountedBase<Access>, MemoryOperation {
   /// What a wave learns by reading this write.
@@ -46,7 +53,7 @@ struct Access : llvm::RefCountedBase<Access>, MemoryOperation {
   /// Its place among the instructions that the wave has executed.
   uint64_t number;
   /// For a write: what the wave knew, and how far it had come.
-  std::shared_ptr<const Knowledge> knowledge;
+  KnowledgeRef knowledge;
   WaveProgress progress;
 };
 using AccessRef = llvm::IntrusiveRefCntPtr<const Access>;
@@ -72,8 +79,8 @@ public:
   }
 
   void signalBarrier(const Wave &wave, unsigned number);
-  /// Hands what the signals have brought to a wave that may now pass.
-  void completeBarrier(const Wave &wave, unsigned number);
+  /// Hands what the signals have brought to the waves that may now pass.
+  void completeBarrier(llvm::ArrayRef<const Wave *> released, unsigned number);
   void passBarrier(const Wave &wave);
   /// `counter` covers the instruction, on a chip where it needs a wait.
   void invalidate(const Wave &wave, Cache cache, Counter counter);
@@ -100,14 +107,19 @@ private:
     /// The address of the instruction, if it writes a store back.
     std::optional<uint64_t> writeBack;
   };
+  /// What a barrier hands to a wave, and knowledge that is part of that.
+  struct Handover {
+    KnowledgeRef all, part;
+  };
   struct WaveState {
-    /// Never changed in place, since the wave's writes share it.
-    std::shared_ptr<const Knowledge> knowledge;
+    KnowledgeRef knowledge;
+    /// Knowledge that the workgroup's barrier has already.
+    KnowledgeRef signalled;
     /// Stands in for the knowledge of a cache that other waves do not share.
     std::array<Facts, numCaches> invalidated;
     std::vector<Pending> pending;
     /// From the workgroup's barrier, and from the named one.
-    Knowledge awaiting[2];
+    Handover awaiting[2];
     /// The wave's first store that needs a write-back, or 0.
     uint64_t firstCachedStore = 0;
   };

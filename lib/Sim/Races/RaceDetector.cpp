@@ -37,19 +37,20 @@ static const Access *getLatestWrite(const History &history) {
   return nullptr;
 }
 
-void AccessChecker::advance(Side &side, const History &old, History &next,
-                            bool keepsValue) {
+void AccessChecker::advance(Side &side, History &history, bool keepsValue) {
   if (!side.access) {
     side.access = ordering.startAccess(wave, side.operation);
     checkRelease(*side.access);
   }
-  holdsAtomic = bool(old.sequence);
+  holdsAtomic = bool(history.sequence);
   if (!side.operation.writes())
-    read(side, old, next);
-  else if (keepsValue && !holdsAtomic && getLatestWrite(old))
-    writeSameValue(side, old, next);
+    read(side, history);
+  else if (side.operation.action == Action::Update)
+    update(side, history);
+  else if (keepsValue && !holdsAtomic && getLatestWrite(history))
+    writeSameValue(side, history);
   else
-    write(side, old, next);
+    write(side, history);
 }
 
 void AccessChecker::peek(Location location) {
@@ -111,7 +112,7 @@ bool AccessChecker::followsCurrentWrite(const Access &access,
 }
 
 /// Returns whether the read races with a write on purpose.
-bool AccessChecker::checkWrites(const Access &read, const History &history) {
+bool AccessChecker::checkRead(const Access &read, const History &history) {
   bool isValueSafe = followsCurrentWrite(read, history);
   bool racesOnPurpose = false;
   for (const Entry &entry : history.entries) {
@@ -129,57 +130,64 @@ bool AccessChecker::checkWrites(const Access &read, const History &history) {
   return racesOnPurpose;
 }
 
-void AccessChecker::read(Side &side, const History &old, History &next) {
-  if (checkWrites(*side.access, old) || isAtomic(*side.access))
-    acquire(side, old);
-  next = old;
-  append(next, side.access, /*isCurrent=*/false);
+void AccessChecker::read(Side &side, History &history) {
+  if (checkRead(*side.access, history) || isAtomic(*side.access))
+    acquire(side, history);
+  append(history, side.access, /*isCurrent=*/false);
 }
 
-void AccessChecker::write(Side &side, const History &old, History &next) {
-  const Access &access = *side.access;
-  for (const Entry &entry : old.entries) {
-    const Access &earlier = *entry.access;
-    Order order = getOrder(earlier, access);
-    if (order != Order::Ordered && !isOnPurpose(earlier, access, order)) {
-      report(earlier, access, order);
-      continue;
-    }
-    // This write stands for what is ordered before it, which includes the
-    // atomics whose result it returns. But it may race on purpose where a plain
-    // access may not.
-    bool isBefore = order == Order::Ordered ||
-                    (access.returns && earlier.writes() && isAtomic(earlier));
-    if (!isBefore || (isAtomic(access) && !isAtomic(earlier)))
-      next.entries.push_back({entry.access, /*isCurrent=*/false});
+/// Checks a write against an earlier access, and returns whether later accesses
+/// need be checked only against the write.
+bool AccessChecker::checkWrite(const Access &write, const Access &earlier) {
+  // A wave follows the atomics whose result it gets.
+  bool returnsEarlier = write.returns && earlier.writes() && isAtomic(earlier);
+  if (write.action == Action::Update && earlier.action == Action::Update &&
+      earlier.wave != write.wave)
+    return returnsEarlier;
+  Order order = getOrder(earlier, write);
+  if (order != Order::Ordered && !isOnPurpose(earlier, write, order)) {
+    report(earlier, write, order);
+    return true;
   }
-  append(next, side.access, /*isCurrent=*/true);
+  // An atomic may race on purpose where a plain access may not.
+  return (order == Order::Ordered || returnsEarlier) &&
+         (!isAtomic(write) || isAtomic(earlier));
+}
 
-  if (access.action == Action::Write) {
-    if (!old.entries.empty())
-      next.past = new History::Past(old.entries);
-    return;
+void AccessChecker::write(Side &side, History &history) {
+  history.sequence = nullptr;
+  if (!history.entries.empty()) {
+    history.past = new History::Past(std::move(history.entries));
+    history.entries.clear();
+    for (const Entry &entry : history.past->entries)
+      if (!checkWrite(*side.access, *entry.access))
+        history.entries.push_back({entry.access, /*isCurrent=*/false});
   }
-  acquire(side, old);
-  const Access *latest = getLatestWrite(old);
-  ReleaseSequence::Ref sequence = old.sequence;
-  if (!sequence && latest)
-    sequence = new ReleaseSequence(latest, nullptr);
-  next.sequence = new ReleaseSequence(side.access, sequence);
+  append(history, side.access, /*isCurrent=*/true);
+}
+
+void AccessChecker::update(Side &side, History &history) {
+  acquire(side, history);
+  if (!history.sequence)
+    if (const Access *latest = getLatestWrite(history))
+      history.sequence = new ReleaseSequence(latest, nullptr);
+  history.sequence =
+      new ReleaseSequence(side.access, std::move(history.sequence));
+  history.past = nullptr;
+  erase_if(history.entries, [&](Entry &entry) {
+    entry.isCurrent = false;
+    return checkWrite(*side.access, *entry.access);
+  });
+  append(history, side.access, /*isCurrent=*/true);
 }
 
 /// No access since the first write of the value can tell this one from it. But
 /// this one could have been the first, unless it follows another.
-void AccessChecker::writeSameValue(Side &side, const History &old,
-                                   History &next) {
-  const Access &access = *side.access;
-  if (old.past && !followsCurrentWrite(access, old))
-    for (const Entry &entry : old.past->entries)
-      if (Order order = getOrder(*entry.access, access);
-          order != Order::Ordered && !isOnPurpose(*entry.access, access, order))
-        report(*entry.access, access, order);
-  next = old;
-  append(next, side.access, /*isCurrent=*/true);
+void AccessChecker::writeSameValue(Side &side, History &history) {
+  if (history.past && !followsCurrentWrite(*side.access, history))
+    for (const Entry &entry : history.past->entries)
+      checkWrite(*side.access, *entry.access);
+  append(history, side.access, /*isCurrent=*/true);
 }
 
 bool AccessChecker::isOnPurpose(const Access &earlier, const Access &later,

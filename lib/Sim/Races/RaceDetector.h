@@ -49,10 +49,10 @@ public:
       return;
     Side &side = getSide(location);
     side.shadow.update(location.address, bytes, keepsValue,
-                       [&](const History &old, History &next) {
+                       [&](History &history) {
                          address = location.address;
                          this->lane = lane;
-                         advance(side, old, next, keepsValue);
+                         advance(side, history, keepsValue);
                        });
   }
   /// For a byte that an atomic reads and leaves alone: no access races with it.
@@ -70,13 +70,15 @@ private:
   Side &getSide(const Location &location) {
     return location.space == Space::Lds ? lds : global;
   }
-  void advance(Side &side, const History &old, History &next, bool keepsValue);
+  void advance(Side &side, History &history, bool keepsValue);
   void checkRelease(const Access &access);
-  void read(Side &side, const History &old, History &next);
-  void write(Side &side, const History &old, History &next);
-  void writeSameValue(Side &side, const History &old, History &next);
+  void read(Side &side, History &history);
+  void write(Side &side, History &history);
+  void update(Side &side, History &history);
+  bool checkWrite(const Access &write, const Access &earlier);
+  void writeSameValue(Side &side, History &history);
   bool followsCurrentWrite(const Access &access, const History &history) const;
-  bool checkWrites(const Access &read, const History &history);
+  bool checkRead(const Access &read, const History &history);
   void acquire(Side &side, const History &history);
   void append(History &history, const AccessRef &access, bool isCurrent);
   Order getOrder(const Access &earlier, const Access &later) const {

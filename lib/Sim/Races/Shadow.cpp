@@ -71,7 +71,7 @@ void Shadow::splitCells(unsigned log2CellSize) {
   *page = {std::move(cells), log2CellSize};
 }
 
-Shadow::Id Shadow::startNext(Id old, bool keepsValue) {
+Shadow::Id Shadow::copy(Id old) {
   if (unused.empty()) {
     unused.push_back(histories.size());
     histories.push_back(std::make_unique<History>());
@@ -79,15 +79,28 @@ Shadow::Id Shadow::startNext(Id old, bool keepsValue) {
   }
   Id id = unused.back();
   unused.pop_back();
-  links[old].next[keepsValue] = id;
+  *histories[id] = *histories[old];
+  return id;
+}
+
+void Shadow::hold(Id id) {
+  ++links[id].uses;
+  touched.push_back(id);
+}
+
+/// A history that only `cells` have is its own successor.
+Shadow::Id Shadow::startNext(Id old, ArrayRef<Id> cells, bool keepsValue) {
+  Id id = old;
+  if (links[old].uses != uint64_t(count(cells, old))) {
+    id = copy(old);
+    links[old].next[keepsValue] = id;
+    hold(old);
+  }
   // Another lane of the same instruction adds nothing, unless it is the first
   // to change the value.
   links[id].next[true] = id;
   links[id].next[false] = keepsValue ? 0 : id;
-  for (Id kept : {old, id}) {
-    ++links[kept].uses;
-    touched.push_back(kept);
-  }
+  hold(id);
   return id;
 }
 

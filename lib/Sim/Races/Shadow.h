@@ -41,7 +41,7 @@ struct History {
   };
   using Entries = llvm::SmallVector<Entry, 6>;
   struct Past : llvm::RefCountedBase<Past> {
-    explicit Past(const Entries &entries) : entries(entries) {}
+    explicit Past(Entries &&entries) : entries(std::move(entries)) {}
     Entries entries;
   };
 
@@ -59,18 +59,18 @@ public:
   void clear();
 
   /// Advances the history of some bytes, by a write that may leave their value
-  /// as it is, or by a read. `advance` fills in the history that follows from
-  /// an old one.
+  /// as it is, or by a read. `advance` changes a history that no others have.
   template <typename Advance>
   LLVM_ATTRIBUTE_ALWAYS_INLINE void update(uint64_t address, unsigned bytes,
                                            bool keepsValue, Advance advance) {
     while (bytes) {
       unsigned count = std::min<uint64_t>(bytes, pageSize - address % pageSize);
-      for (Id &cell : getCells(address, count)) {
+      llvm::MutableArrayRef<Id> cells = getCells(address, count);
+      for (Id &cell : cells) {
         Id next = links[cell].next[keepsValue];
         if (!next) {
-          next = startNext(cell, keepsValue);
-          advance(*histories[cell], *histories[next]);
+          next = startNext(cell, cells, keepsValue);
+          advance(*histories[next]);
         }
         --links[cell].uses;
         ++links[next].uses;
@@ -113,7 +113,10 @@ private:
   }
   void openPage(uint64_t number);
   void splitCells(unsigned log2CellSize);
-  Id startNext(Id old, bool keepsValue);
+  Id copy(Id old);
+  /// Keeps a history until the instruction ends.
+  void hold(Id id);
+  Id startNext(Id old, llvm::ArrayRef<Id> cells, bool keepsValue);
 
   llvm::DenseMap<uint64_t, Page> pages;
   /// The page that was used last.

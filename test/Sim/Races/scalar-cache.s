@@ -78,6 +78,12 @@ s_load_dword s8, s[6:7], 0
 wait_all
 global_store_dword v1, v0, s[6:7]
 
+; CASE all
+; Unless the store overtakes it.
+; CHECK: fault: race: a write {{.*}} with a read by the same wave: {{.*}} wait on {{lgkmcnt|kmcnt}}
+s_load_dword s8, s[6:7], 0
+global_store_dword v1, v0, s[6:7]
+
 ; CASE gfx1100 gfx1201
 ; A typed store is a vector store like any other.
 ; CHECK:      fault: race: {{.*}} the scalar cache may serve the read
