@@ -117,8 +117,9 @@ Field::Sign Field::getSign() const {
     return isByHand ? Sign::Unsigned : Sign::Either;
   if (mnemonic.starts_with("BUFFER_") || mnemonic.starts_with("TBUFFER_"))
     return generation < 12 ? Sign::Unsigned : Sign::SignedButNotNegative;
+  // The offset of a `_ci` form is a literal.
   if (mnemonic.starts_with("S_") && generation < 8)
-    return Sign::Unsigned;
+    return mnemonic.ends_with("_ci") ? Sign::Either : Sign::Unsigned;
   if (generation < 9 || mnemonic.contains("_BUFFER") ||
       (mnemonic.starts_with("FLAT_") && generation < 12))
     return Sign::SignedButNotNegative;

@@ -195,7 +195,9 @@ Source Selector::getPackedSource(Value value, bool isFloat) {
   if (isSplat)
     return {placeLowWord(low.value), modifiers};
   bool needsVector = isScalar(value) && facts.repeatsScalarLowWord;
-  if (!modifiers)
+  // An inline constant stands for one word here, so (0, 2.0) is not 2.0 as f64.
+  Source whole = resolve(value);
+  if (!modifiers && (whole.value || !isInlineConstant(whole.constant, 64)))
     return {needsVector ? toVector(value) : value, HighFromHigh};
   return {
       makeTuple(getType(needsVector ? Bank::VGPR : getBank(value), 2), words),

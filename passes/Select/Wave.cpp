@@ -139,7 +139,9 @@ static LogicalResult convertControl(Selector &s, InstOp op) {
 
 static LogicalResult convertRegisterWrite(Selector &s, InstOp op) {
   Source value = resolve(op->getOperand(0));
-  int64_t field = getArguments(op).front().getImmediate() & 0xffff;
+  // LLVM's verifier wants this field with its sign.
+  int64_t field =
+      llvm::SignExtend64<16>(getArguments(op).front().getImmediate());
   if (!value.value) {
     s.build(S_SETREG_IMM32_B32, {}, {value.constant, field});
     return success();
