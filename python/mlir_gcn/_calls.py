@@ -1,7 +1,7 @@
 """Long calls into the library, beside Ctrl-C and fork.
 
-Python handles a signal only between its own instructions, so a call runs on a thread of its own,
-and the caller waits for it.
+Python handles a signal only between its own instructions, and only on the main thread. So a call
+from that thread runs on another, and the caller waits for it.
 """
 
 import atexit
@@ -10,11 +10,12 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 
 from ._library import Result
 
-_running: set["Future[Result]"] = set()
+# Each call, with the flag that cancels it.
+_running: dict["Future[Result]", ctypes.c_int] = {}
 _admission = threading.RLock()
 
 
@@ -29,15 +30,18 @@ def call(function: Callable[..., int], *arguments: object, borrowed: object = No
 
     def work(keep_alive: object) -> None:
         with _admission:
-            _running.add(outcome)
+            _running[outcome] = cancelled
         try:
             if outcome.set_running_or_notify_cancel():
                 outcome.set_result(Result(function(*arguments, cancelled)))
         except Exception as error:
             outcome.set_exception(error)
         finally:
-            _running.discard(outcome)
+            _running.pop(outcome, None)
 
+    if threading.current_thread() is not threading.main_thread():
+        work(borrowed)
+        return outcome.result()
     try:
         threading.Thread(target=work, args=[borrowed], name="mlir-gcn", daemon=True).start()
         return outcome.result()
@@ -48,12 +52,14 @@ def call(function: Callable[..., int], *arguments: object, borrowed: object = No
         raise
 
 
+def _wait_for_calls() -> None:
+    wait([outcome for outcome in _running.copy() if not outcome.cancelled()])
+
+
 def _drain() -> None:
     """Waits for the calls that run, and lets no other start."""
     _admission.acquire()
-    for outcome in _running.copy():
-        if outcome.running():
-            outcome.exception()
+    _wait_for_calls()
 
 
 def _restart_in_child() -> None:
@@ -66,8 +72,11 @@ def _restart_in_child() -> None:
 def _finish() -> None:
     """LLVM's destructors must not run under a compile. An end by Ctrl-C does not run them."""
     if not isinstance(getattr(sys, "last_value", None), KeyboardInterrupt):
-        _drain()
-        _admission.release()
+        with _admission:
+            # Only daemon threads are left, and Python does not wait for those.
+            for cancelled in _running.copy().values():
+                cancelled.value = 1
+            _wait_for_calls()
 
 
 # A child would inherit the locks that a running call holds, and no thread to release them.

@@ -73,3 +73,10 @@ check_interrupt(
 check_interrupt(lambda: mlir_gcn.compile(LARGE, mcpu="gfx942", isel="llvm"), is_calling)
 check_fork()
 assert compile_small() == expected
+
+# The process ends, though a daemon thread is in a call that does not.
+word[0] = 0
+options = {"grid": 1, "block": 1, "max_steps": 2**60}
+threading.Thread(target=mlir_gcn.run, args=[code, "k", word], kwargs=options, daemon=True).start()
+while word[0] != 7:
+    time.sleep(0.01)
