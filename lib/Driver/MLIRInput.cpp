@@ -97,6 +97,40 @@ static LogicalResult trackLines(Workspace &workspace, mlir::ModuleOp top) {
   return passes.run(top);
 }
 
+/// Upstream's lowering replaces a `dlti.dl_spec` without a word. As a layout of
+/// LLVM's, what it says is compared with the target's after the translation.
+static LogicalResult restateDataLayout(Operation *module) {
+  StringRef name = mlir::LLVM::LLVMDialect::getDataLayoutAttrName();
+  if (module->hasAttr(name))
+    return success();
+  mlir::DataLayout own = mlir::DataLayout::closest(module);
+  std::string layout = *getDataLayout(hsaTriple, "");
+  raw_string_ostream out(layout);
+  if (auto order = dyn_cast_if_present<mlir::StringAttr>(own.getEndianness());
+      order && order == "big")
+    out << "-E";
+  for (Operation *scope = module; scope; scope = scope->getParentOp()) {
+    auto holder = dyn_cast<mlir::DataLayoutOpInterface>(scope);
+    if (!holder || !holder.getDataLayoutSpec())
+      continue;
+    for (auto entry : holder.getDataLayoutSpec().getEntries()) {
+      auto type = dyn_cast<mlir::Type>(entry.getKey());
+      if (auto pointer = dyn_cast_if_present<mlir::LLVM::LLVMPointerType>(type))
+        out << "-p" << pointer.getAddressSpace() << ':';
+      else if (type && type.isIntOrFloat())
+        out << (type.isInteger() ? "-i" : "-f");
+      else
+        continue;
+      out << own.getTypeSizeInBits(type).getFixedValue() << ':'
+          << 8 * own.getTypeABIAlignment(type);
+    }
+  }
+  if (!report(DataLayout::parse(layout), module->getLoc()))
+    return failure();
+  module->setAttr(name, mlir::StringAttr::get(module->getContext(), layout));
+  return success();
+}
+
 static LogicalResult translate(Workspace &workspace, Operation *module) {
   std::unique_ptr<Module> ir =
       mlir::translateModuleToLLVMIR(module, workspace.irContext, "gcn");
@@ -127,12 +161,14 @@ static LogicalResult lowerDeviceCode(Workspace &workspace, mlir::ModuleOp top) {
     return emitError(workspace.file, "the input names no target; choose one, "
                                      "as in --mcpu=gfx942");
   for (mlir::gpu::GPUModuleOp module : modules)
-    if (failed(outlineInstructions(module, workspace.inlineInsts)) ||
+    if (failed(restateDataLayout(module)) ||
+        failed(outlineInstructions(module, workspace.inlineInsts)) ||
         failed(lowerToROCDL(module, cantFail(Chip::get(target.name.chip,
                                                        target.name.features)))))
       return failure();
   if (modules.empty() &&
-      failed(outlineInstructions(top, workspace.inlineInsts)))
+      (failed(restateDataLayout(top)) ||
+       failed(outlineInstructions(top, workspace.inlineInsts))))
     return failure();
   if (!workspace.inlineInsts.empty() &&
       (workspace.options.isel == Selector::LLVM || workspace.usesGlobalISel))
