@@ -596,8 +596,10 @@ FuncOp gcn::importFunction(MachineFunction &function, Stage stage,
       [&] { return emitError(loc); }, module.getContext(),
       setting("target-cpu", module.getChip().getName()),
       setting("target-features", module.getChip().getFeatures()));
-  if (!chip)
-    return func.erase(), nullptr;
+  if (!chip) {
+    func.erase();
+    return nullptr;
+  }
   if (chip != module.getChip())
     func.setChipAttr(chip);
 

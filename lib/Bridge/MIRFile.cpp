@@ -214,8 +214,10 @@ mlir::OwningOpRef<ModuleOp> MIRReader::read() {
     Expected<const Chip &> chip =
         Chip::get(target->chip,
                   own.isValid() ? own.getValueAsString() : target->features);
-    if (!chip)
-      return emitError(at(source.line), toString(chip.takeError())), nullptr;
+    if (!chip) {
+      emitError(at(source.line), toString(chip.takeError()));
+      return nullptr;
+    }
     if (chip->getLanes() == 32)
       text.widenImplicitVCC(index);
   }
@@ -240,15 +242,17 @@ mlir::OwningOpRef<ModuleOp> MIRReader::read() {
     const auto source = find_if(text.functions, [&](const auto &one) {
       return one.name == function.getName();
     });
-    if (!code || source == text.functions.end())
-      return emitError(loc)
-                 << "'" << function.getName() << "' has no machine code",
-             nullptr;
+    if (!code || source == text.functions.end()) {
+      emitError(loc) << "'" << function.getName() << "' has no machine code";
+      return nullptr;
+    }
     if (failed(readFunction(*code, *source, *module, links)))
       return nullptr;
   }
-  if (module->getBody()->empty())
-    return emitError(loc, "the input defines no function"), nullptr;
+  if (module->getBody()->empty()) {
+    emitError(loc, "the input defines no function");
+    return nullptr;
+  }
   module->setLlvmIr(links.print());
   return module;
 }

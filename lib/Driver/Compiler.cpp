@@ -81,8 +81,10 @@ static LogicalResult run(Workspace &workspace, MemoryBufferRef input,
     raw_string_ostream out(result.output);
     return printCode(workspace, out);
   }
-  if (options.getOutputKind() != OutputKind::CodeObject)
-    return result.output = backend.getOutput(), success();
+  if (options.getOutputKind() != OutputKind::CodeObject) {
+    result.output = backend.getOutput();
+    return success();
+  }
   std::optional<std::string> linked =
       report(linkCodeObject(backend.getOutput()), workspace.file);
   result.output = std::move(linked).value_or("");

@@ -116,9 +116,10 @@ static LogicalResult readBitcode(Workspace &workspace, MemoryBufferRef input) {
 static LogicalResult readLLVMText(Workspace &workspace, MemoryBufferRef input) {
   SMDiagnostic error;
   workspace.ir = parseIRText(input, error, workspace.irContext);
-  if (!workspace.ir)
-    return report(error, workspace.context), failure();
-  return acceptIR(workspace);
+  if (workspace.ir)
+    return acceptIR(workspace);
+  report(error, workspace.context);
+  return failure();
 }
 
 static LogicalResult readMachineIR(Workspace &workspace,

@@ -24,8 +24,10 @@ struct Setting {
   template <typename T, typename Field>
   Error choose(Field &field, Choices<T> choices) const {
     for (auto [spelling, choice] : choices)
-      if (spelling == value)
-        return field = choice, Error::success();
+      if (spelling == value) {
+        field = choice;
+        return Error::success();
+      }
     return refuse(join(make_first_range(choices), ", "));
   }
 
@@ -37,9 +39,16 @@ struct Setting {
   }
 
   Error readNumber(unsigned &field, unsigned most) const {
-    if (unsigned number; !value.getAsInteger(10, number) && number <= most)
-      return field = number, Error::success();
-    return refuse("a number from 0 to " + Twine(most));
+    unsigned number;
+    if (value.getAsInteger(10, number) || number > most)
+      return refuse("a number from 0 to " + Twine(most));
+    field = number;
+    return Error::success();
+  }
+
+  Error readText(std::string &field) const {
+    field = value;
+    return Error::success();
   }
 
   Error readSwitch(bool &field) const {
@@ -66,11 +75,11 @@ static constexpr unsigned maxJobs = 1024, maxRegisters = 1024, maxWaves = 20;
 Error CompileOptions::set(StringRef name, StringRef value) {
   Setting setting{name, value};
   if (name == "mcpu")
-    return chip = value, Error::success();
+    return setting.readText(chip);
   if (name == "mattr")
-    return features = value, Error::success();
+    return setting.readText(features);
   if (name == "device-lib-path")
-    return deviceLibPath = value, Error::success();
+    return setting.readText(deviceLibPath);
   if (name == "code-object-version")
     return setting.choose<unsigned>(codeObjectVersion,
                                     {{"4", 4}, {"5", 5}, {"6", 6}});
