@@ -1,6 +1,7 @@
 //===- Corrections.cpp - Where LLVM 22's own passes go wrong --------------===//
 
 #include "Corrections.h"
+#include "gcn/Bridge/Guards.h"
 #include "gcn/Machine/Errata.h"
 #include "gcn/Machine/Instructions.h"
 #include "gcn/Machine/Registers.h"
@@ -101,13 +102,13 @@ void gcn::hideDPPMoves(MachineFunction &function, const Chip &chip) {
 }
 
 /// Whether `arm` and one region are all that lies between a branch and
-/// `meeting`.
-static bool isPlainElse(BasicBlock &arm, BasicBlock &meeting,
+/// `join`.
+static bool isPlainElse(BasicBlock &arm, BasicBlock &join,
                         const DominatorTree &above,
                         const PostDominatorTree &below) {
   BasicBlock *head = arm.getSinglePredecessor();
-  return head && meeting.hasNPredecessors(2) &&
-         above.dominates(head, &meeting) && below.dominates(&meeting, head);
+  return head && join.hasNPredecessors(2) && above.dominates(head, &join) &&
+         below.dominates(&join, head);
 }
 
 bool gcn::hideValuesFromStructurizer(Function &function) {

@@ -40,12 +40,6 @@ void copyTiedScalars(llvm::MachineFunction &function);
 /// other source between lanes. A copy hides the move from each such user.
 void hideDPPMoves(llvm::MachineFunction &function, const Chip &chip);
 
-/// LLVM's structurizer hoists a cheap value out of an `else` and hands it to
-/// the flow blocks on the way. Unless the `if` and the `else` are all that
-/// meet, other paths then get the wrong value. An empty block after each such
-/// `else` hides the value from it. Returns whether there was one.
-bool hideValuesFromStructurizer(llvm::Function &function);
-
 } // namespace gcn
 
 #endif // GCN_LIB_BRIDGE_CORRECTIONS_H

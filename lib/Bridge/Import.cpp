@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "MachineLiveness.h"
-#include "Operands.h"
+#include "gcn/Bridge/Operands.h"
 #include "gcn/Bridge/Translate.h"
 #include "gcn/Dialect/InstBuilder.h"
 #include "gcn/Machine/Chip.h"

@@ -1,6 +1,6 @@
 //===- Operands.cpp - Constants, memory and lines, both ways --------------===//
 
-#include "Operands.h"
+#include "gcn/Bridge/Operands.h"
 #include "MachineLiveness.h"
 
 #include "gcn/Dialect/Banked.h"

@@ -1,7 +1,6 @@
 //===- Backend.cpp - Functions on their way through the stages ------------===//
 
 #include "Backend.h"
-#include "ReportParts.h"
 #include "gcn/Bridge/FunctionInfo.h"
 #include "gcn/Bridge/Translate.h"
 #include "gcn/Dialect/Inst.h"
@@ -411,8 +410,13 @@ void Backend::visitFinished(MachineFunction &function) {
   needs.spilledSGPRs = hidden.spilledSGPRs;
   needs.spilledVGPRs = hidden.spilledVGPRs;
   needs.lds = getLDSSize(function);
+  MemoryBufferRef input(
+      workspace.source,
+      cast<mlir::FileLineColLoc>(workspace.file).getFilename());
   if (options.reportsCode)
-    functions[function.getName()].report.code = summarize(function, workspace);
+    functions[function.getName()].report.code =
+        summarize(function, options.reportsPressure ? std::optional(input)
+                                                    : std::nullopt);
 }
 
 /// The emitter sums up over the call graph, in symbols such as `f.num_vgpr`.

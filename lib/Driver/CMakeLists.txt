@@ -10,7 +10,6 @@ gcn_add_library(GCNDriver
   HandWritten.cpp
   Input.cpp
   LibraryCorrections.cpp
-  Link.cpp
   MLIRInput.cpp
   MixedKernels.cpp
   NativeRoute.cpp
@@ -19,12 +18,9 @@ gcn_add_library(GCNDriver
   Parallel.cpp
   Passes.cpp
   Recovery.cpp
-  Report.cpp
-  ReportCode.cpp
-  ReportHTML.cpp
   StageRunner.cpp
   UserCode.cpp
   Workspace.cpp
-  LINK GCNBanking GCNFrontendMLIR GCNPasses GCNSelect)
+  LINK GCNFrontendLLVMIR GCNFrontendMLIR GCNObject GCNReport GCNPasses GCNSelect)
 set_source_files_properties(Optimize.cpp PROPERTIES
   COMPILE_DEFINITIONS GCN_DEVICE_LIB_PATH="${GCN_DEVICE_LIB_PATH}")

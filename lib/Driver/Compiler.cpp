@@ -2,9 +2,9 @@
 
 #include "gcn/Driver/Compiler.h"
 #include "Input.h"
-#include "Link.h"
 #include "Parallel.h"
 #include "gcn/Bridge/MIRFile.h"
+#include "gcn/Object/Link.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/BuiltinOps.h"

@@ -3,7 +3,7 @@
 #ifndef GCN_LIB_DRIVER_MIXEDKERNELS_H
 #define GCN_LIB_DRIVER_MIXEDKERNELS_H
 
-#include "gcn/Banking/Banking.h"
+#include "gcn/Frontend/LLVMIR.h"
 
 namespace gcn {
 

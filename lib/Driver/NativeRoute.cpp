@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Backend.h"
-#include "gcn/Banking/Banking.h"
+#include "gcn/Frontend/LLVMIR.h"
 #include "gcn/Machine/Selection.h"
 #include "gcn/Passes/Select.h"
 #include "mlir/IR/Verifier.h"

@@ -4,7 +4,7 @@
 #define GCN_LIB_DRIVER_STAGERUNNER_H
 
 #include "gcn/Driver/Options.h"
-#include "gcn/Driver/Report.h"
+#include "gcn/Report/Report.h"
 
 #include <map>
 

@@ -8,7 +8,7 @@
 #include "gcn/Dialect/Ops.h"
 #include "gcn/Driver/Compiler.h"
 
-#include "gcn/Banking/Banking.h"
+#include "gcn/Frontend/LLVMIR.h"
 #include "llvm/IR/LLVMContext.h"
 
 namespace gcn {

@@ -4,7 +4,7 @@
 #include "Startup.h"
 #include "gcn/Driver/Compiler.h"
 
-#include "gcn/Banking/Banking.h"
+#include "gcn/Frontend/LLVMIR.h"
 #include "gcn/Passes/Select.h"
 #include "llvm/Support/CommandLine.h"
 

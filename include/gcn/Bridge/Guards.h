@@ -31,6 +31,12 @@ void registerGuards(llvm::PassBuilder &builder,
 llvm::SmallVector<llvm::Pass *, 4> withGuards(llvm::Pass *pass,
                                               llvm::StringRef name);
 
+/// LLVM's structurizer hoists a cheap value out of an `else` and hands it to
+/// the flow blocks on the way. Unless the `if` and the `else` are all that
+/// meet, other paths then get the wrong value. An empty block after each such
+/// `else` hides the value from it. Returns whether there was one.
+bool hideValuesFromStructurizer(llvm::Function &function);
+
 /// LLVM's atomic optimiser has one lane do a wave's atomics. These two go
 /// around it, and disguise the atomics for which that changes the outcome.
 void hideAtomicsFromOptimizer(llvm::Function &function);

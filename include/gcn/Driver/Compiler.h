@@ -10,7 +10,7 @@
 #define GCN_DRIVER_COMPILER_H
 
 #include "gcn/Driver/Options.h"
-#include "gcn/Driver/Report.h"
+#include "gcn/Report/Report.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/MemoryBufferRef.h"

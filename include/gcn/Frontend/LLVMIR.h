@@ -1,11 +1,11 @@
-//===- Banking.h - From LLVM IR to banked code ------------------*- C++ -*-===//
+//===- LLVMIR.h - From LLVM IR to banked code -------------------*- C++ -*-===//
 //
 // The first half of the native selector. docs/selector.md describes it.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef GCN_BANKING_BANKING_H
-#define GCN_BANKING_BANKING_H
+#ifndef GCN_FRONTEND_LLVMIR_H
+#define GCN_FRONTEND_LLVMIR_H
 
 #include "gcn/Bridge/IRLinks.h"
 #include "gcn/Dialect/Banked.h"
@@ -55,4 +55,4 @@ void printExpandedIntrinsics(llvm::raw_ostream &out);
 
 } // namespace gcn
 
-#endif // GCN_BANKING_BANKING_H
+#endif // GCN_FRONTEND_LLVMIR_H

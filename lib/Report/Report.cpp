@@ -1,7 +1,7 @@
 //===- Report.cpp - What a compile did ------------------------------------===//
 
-#include "gcn/Driver/Report.h"
-#include "ReportParts.h"
+#include "gcn/Report/Report.h"
+#include "Figures.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"

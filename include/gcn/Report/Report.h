@@ -1,15 +1,20 @@
 //===- Report.h - What a compile did ----------------------------*- C++ -*-===//
 
-#ifndef GCN_DRIVER_REPORT_H
-#define GCN_DRIVER_REPORT_H
+#ifndef GCN_REPORT_REPORT_H
+#define GCN_REPORT_REPORT_H
 
 #include "gcn/Machine/Occupancy.h"
 #include "gcn/Passes/Rewrites.h"
+#include "llvm/Support/MemoryBufferRef.h"
 
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
+namespace llvm {
+class MachineFunction;
+} // namespace llvm
 
 namespace gcn {
 
@@ -69,6 +74,11 @@ struct CodeSummary {
   std::vector<SourceLine> lines;
 };
 
+/// For a function that is about to be emitted. With `input`, it also gets the
+/// pressure, and the lines, which it quotes from there.
+CodeSummary summarize(const llvm::MachineFunction &function,
+                      std::optional<llvm::MemoryBufferRef> input);
+
 struct FunctionReport {
   /// None unless it is a kernel that the emitter has seen.
   std::optional<Occupancy> getOccupancy() const;
@@ -101,4 +111,4 @@ struct Report {
 
 } // namespace gcn
 
-#endif // GCN_DRIVER_REPORT_H
+#endif // GCN_REPORT_REPORT_H

@@ -1,7 +1,7 @@
 //===- Inline.cpp - A kernel without calls --------------------------------===//
 
 #include "Prepare.h"
-#include "gcn/Banking/Banking.h"
+#include "gcn/Frontend/LLVMIR.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/Cloning.h"

@@ -1,6 +1,6 @@
 //===- Link.cpp - From an object to a code object -------------------------===//
 
-#include "Link.h"
+#include "gcn/Object/Link.h"
 
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,7 +1,7 @@
 //===- Kernel.h - What a kernel needs around its code -----------*- C++ -*-===//
 
-#ifndef GCN_LIB_BANKING_KERNEL_H
-#define GCN_LIB_BANKING_KERNEL_H
+#ifndef GCN_LIB_FRONTEND_LLVMIR_KERNEL_H
+#define GCN_LIB_FRONTEND_LLVMIR_KERNEL_H
 
 #include "gcn/Bridge/KernelInputs.h"
 #include "llvm/ADT/MapVector.h"
@@ -48,4 +48,4 @@ private:
 
 } // namespace gcn::banking
 
-#endif // GCN_LIB_BANKING_KERNEL_H
+#endif // GCN_LIB_FRONTEND_LLVMIR_KERNEL_H

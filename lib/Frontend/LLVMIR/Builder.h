@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef GCN_LIB_BANKING_BUILDER_H
-#define GCN_LIB_BANKING_BUILDER_H
+#ifndef GCN_LIB_FRONTEND_LLVMIR_BUILDER_H
+#define GCN_LIB_FRONTEND_LLVMIR_BUILDER_H
 
 #include "gcn/Dialect/Banked.h"
 #include "gcn/Dialect/Ops.h"
@@ -205,4 +205,4 @@ inline void appendBytes(llvm::SmallVectorImpl<Byte> &bytes, Reg reg,
 
 } // namespace gcn::banking
 
-#endif // GCN_LIB_BANKING_BUILDER_H
+#endif // GCN_LIB_FRONTEND_LLVMIR_BUILDER_H

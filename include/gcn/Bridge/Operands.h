@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef GCN_LIB_BRIDGE_OPERANDS_H
-#define GCN_LIB_BRIDGE_OPERANDS_H
+#ifndef GCN_BRIDGE_OPERANDS_H
+#define GCN_BRIDGE_OPERANDS_H
 
 #include "gcn/Bridge/IRLinks.h"
 #include "gcn/Dialect/Inst.h"
@@ -66,4 +66,4 @@ private:
 
 } // namespace gcn
 
-#endif // GCN_LIB_BRIDGE_OPERANDS_H
+#endif // GCN_BRIDGE_OPERANDS_H

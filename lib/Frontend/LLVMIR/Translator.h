@@ -5,13 +5,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef GCN_LIB_BANKING_TRANSLATOR_H
-#define GCN_LIB_BANKING_TRANSLATOR_H
+#ifndef GCN_LIB_FRONTEND_LLVMIR_TRANSLATOR_H
+#define GCN_LIB_FRONTEND_LLVMIR_TRANSLATOR_H
 
 #include "Integers.h"
 #include "Kernel.h"
 #include "Maths.h"
-#include "gcn/Banking/Banking.h"
+#include "gcn/Frontend/LLVMIR.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
@@ -235,4 +235,4 @@ void addWaveExpansions(std::vector<Expansion> &expansions);
 
 } // namespace gcn::banking
 
-#endif // GCN_LIB_BANKING_TRANSLATOR_H
+#endif // GCN_LIB_FRONTEND_LLVMIR_TRANSLATOR_H

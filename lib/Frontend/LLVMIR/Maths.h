@@ -1,7 +1,7 @@
 //===- Maths.h - Float functions that take several steps --------*- C++ -*-===//
 
-#ifndef GCN_LIB_BANKING_MATHS_H
-#define GCN_LIB_BANKING_MATHS_H
+#ifndef GCN_LIB_FRONTEND_LLVMIR_MATHS_H
+#define GCN_LIB_FRONTEND_LLVMIR_MATHS_H
 
 #include "Builder.h"
 
@@ -52,4 +52,4 @@ private:
 
 } // namespace gcn::banking
 
-#endif // GCN_LIB_BANKING_MATHS_H
+#endif // GCN_LIB_FRONTEND_LLVMIR_MATHS_H

@@ -1,7 +1,7 @@
 //===- Integers.h - Integers of any width up to 128 bits --------*- C++ -*-===//
 
-#ifndef GCN_LIB_BANKING_INTEGERS_H
-#define GCN_LIB_BANKING_INTEGERS_H
+#ifndef GCN_LIB_FRONTEND_LLVMIR_INTEGERS_H
+#define GCN_LIB_FRONTEND_LLVMIR_INTEGERS_H
 
 #include "Builder.h"
 
@@ -82,4 +82,4 @@ private:
 
 } // namespace gcn::banking
 
-#endif // GCN_LIB_BANKING_INTEGERS_H
+#endif // GCN_LIB_FRONTEND_LLVMIR_INTEGERS_H

@@ -1,7 +1,7 @@
 //===- Prepare.h - LLVM IR in the form that is translated -------*- C++ -*-===//
 
-#ifndef GCN_LIB_BANKING_PREPARE_H
-#define GCN_LIB_BANKING_PREPARE_H
+#ifndef GCN_LIB_FRONTEND_LLVMIR_PREPARE_H
+#define GCN_LIB_FRONTEND_LLVMIR_PREPARE_H
 
 #include "gcn/Dialect/Banked.h"
 #include "llvm/Analysis/CGSCCPassManager.h"
@@ -64,4 +64,4 @@ private:
 
 } // namespace gcn::banking
 
-#endif // GCN_LIB_BANKING_PREPARE_H
+#endif // GCN_LIB_FRONTEND_LLVMIR_PREPARE_H

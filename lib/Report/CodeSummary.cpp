@@ -1,9 +1,8 @@
-//===- ReportCode.cpp - Measuring finished code ---------------------------===//
+//===- CodeSummary.cpp - Measuring finished code --------------------------===//
 
-#include "ReportParts.h"
-#include "Workspace.h"
 #include "gcn/Bridge/FunctionInfo.h"
 #include "gcn/Machine/Instructions.h"
+#include "gcn/Report/Report.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -99,8 +98,8 @@ static std::string getPath(const DILocation &place) {
   return sys::path::remove_leading_dotslash(path).str();
 }
 
-static void findLines(const MachineFunction &function,
-                      const Workspace &workspace, CodeSummary &code) {
+static void findLines(const MachineFunction &function, MemoryBufferRef source,
+                      CodeSummary &code) {
   std::map<std::pair<std::string, unsigned>, SmallVector<size_t>> positions;
   size_t position = 0;
   for (const MachineBasicBlock &block : function)
@@ -111,11 +110,11 @@ static void findLines(const MachineFunction &function,
         positions[{getPath(*place), place->getLine()}].push_back(position);
       ++position;
     }
-  StringRef input = sys::path::remove_leading_dotslash(
-      cast<mlir::FileLineColLoc>(workspace.file).getFilename());
+  StringRef input =
+      sys::path::remove_leading_dotslash(source.getBufferIdentifier());
   SmallVector<StringRef> texts;
   if (!positions.empty())
-    workspace.source.split(texts, '\n');
+    source.getBuffer().split(texts, '\n');
   for (const auto &[place, instructions] : positions) {
     SourceLine &line = code.lines.emplace_back();
     std::tie(line.file, line.line) = place;
@@ -131,7 +130,7 @@ static void findLines(const MachineFunction &function,
 }
 
 CodeSummary gcn::summarize(const MachineFunction &function,
-                           const Workspace &workspace) {
+                           std::optional<MemoryBufferRef> input) {
   CodeSummary code;
   const TargetSubtargetInfo &target = function.getSubtarget();
   code.chip = &cantFail(Chip::get(target.getCPU(), target.getFeatureString()));
@@ -147,10 +146,10 @@ CodeSummary gcn::summarize(const MachineFunction &function,
     for (const MachineInstr &instr :
          make_filter_range(block.instrs(), isEmitted))
       ++code.mix[classify(instr)].second;
-    if (workspace.options.reportsPressure)
+    if (input)
       measure(block, code.pressure);
   }
-  if (workspace.options.reportsPressure)
-    findLines(function, workspace, code);
+  if (input)
+    findLines(function, *input, code);
   return code;
 }

@@ -1,9 +1,9 @@
 //===- Banking.cpp - From LLVM IR to banked code --------------------------===//
 
-#include "../Bridge/Operands.h"
 #include "Prepare.h"
 #include "Translator.h"
 #include "gcn/Bridge/FunctionInfo.h"
+#include "gcn/Bridge/Operands.h"
 #include "gcn/Bridge/Translate.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"

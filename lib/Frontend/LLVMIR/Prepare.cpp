@@ -1,7 +1,6 @@
 //===- Prepare.cpp - LLVM IR in the form that is translated ---------------===//
 
 #include "Prepare.h"
-#include "../Bridge/Corrections.h"
 #include "gcn/Bridge/Guards.h"
 #include "gcn/Dialect/MemoryModel.h"
 #include "llvm/Analysis/LoopInfo.h"

@@ -1,4 +1,4 @@
-gcn_add_library(GCNBanking
+gcn_add_library(GCNFrontendLLVMIR
   Addresses.cpp
   Arguments.cpp
   Arithmetic.cpp

@@ -1,7 +1,7 @@
 //===- Link.h - From an object to a code object -----------------*- C++ -*-===//
 
-#ifndef GCN_LIB_DRIVER_LINK_H
-#define GCN_LIB_DRIVER_LINK_H
+#ifndef GCN_OBJECT_LINK_H
+#define GCN_OBJECT_LINK_H
 
 #include "llvm/Support/Error.h"
 
@@ -15,4 +15,4 @@ llvm::Expected<std::string> linkCodeObject(llvm::StringRef object);
 
 } // namespace gcn
 
-#endif // GCN_LIB_DRIVER_LINK_H
+#endif // GCN_OBJECT_LINK_H

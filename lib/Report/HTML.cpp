@@ -1,11 +1,11 @@
-//===- ReportHTML.cpp - The report as one page ----------------------------===//
+//===- HTML.cpp - The report as one page ----------------------------------===//
 //
 // All text that comes from the input goes through escape(), and only between
 // tags. The page's policy forbids scripts and requests besides.
 //
 //===----------------------------------------------------------------------===//
 
-#include "ReportParts.h"
+#include "Figures.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -1,0 +1,1 @@
+gcn_add_library(GCNObject Link.cpp LINK LLVM)
