@@ -11,11 +11,13 @@ set(mlir_headers ${support_headers}
   mlir/IR/OpImplementation.h mlir/IR/PatternMatch.h mlir/Interfaces/ControlFlowInterfaces.h
   mlir/Interfaces/FunctionInterfaces.h mlir/Interfaces/SideEffectInterfaces.h mlir/Pass/Pass.h
   mlir/Pass/PassManager.h)
-set(llvm_headers ${mlir_headers}
+set(ir_headers ${support_headers}
+  llvm/IR/IRBuilder.h llvm/IR/InstIterator.h llvm/IR/IntrinsicInst.h llvm/IR/IntrinsicsAMDGPU.h
+  llvm/IR/Module.h)
+set(llvm_headers ${mlir_headers} ${ir_headers}
   llvm/Analysis/LoopInfo.h llvm/Analysis/UniformityAnalysis.h llvm/Analysis/ValueTracking.h
   llvm/CodeGen/MachineInstrBuilder.h llvm/CodeGen/MachineModuleInfo.h llvm/CodeGen/TargetInstrInfo.h
-  llvm/IR/DebugInfoMetadata.h llvm/IR/IRBuilder.h llvm/IR/InstIterator.h llvm/IR/IntrinsicInst.h
-  llvm/IR/IntrinsicsAMDGPU.h llvm/IR/Module.h llvm/Passes/PassBuilder.h llvm/Target/TargetMachine.h)
+  llvm/IR/DebugInfoMetadata.h llvm/Target/TargetMachine.h)
 set(upstream_headers ${mlir_headers}
   mlir/Conversion/LLVMCommon/TypeConverter.h mlir/Dialect/AMDGPU/IR/AMDGPUDialect.h
   mlir/Dialect/GPU/IR/GPUDialect.h mlir/Dialect/LLVMIR/ROCDLDialect.h mlir/Dialect/Math/IR/Math.h
@@ -38,5 +40,6 @@ gcn_precompile(support_headers GCNMachine GCNTools)
 gcn_precompile(support_headers GCNSim)
 gcn_precompile(mlir_headers GCNDialect GCNPasses GCNSelect GCNCAPI GCNPlugin gcnc gcn-opt
   gcn-translate gcn-unit-tests gcn-soak-test)
-gcn_precompile(llvm_headers GCNBridge GCNFrontendLLVMIR GCNReport GCNDriver gcn-fuzz)
+gcn_precompile(llvm_headers GCNBridge GCNFrontendLLVMIR GCNReport GCNDriver)
+gcn_precompile(ir_headers gcn-fuzz)
 gcn_precompile(upstream_headers GCNFrontendMLIR)

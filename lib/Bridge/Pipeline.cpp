@@ -2,9 +2,9 @@
 
 #include "gcn/Bridge/Pipeline.h"
 #include "Corrections.h"
-#include "gcn/Bridge/Guards.h"
 #include "Errata.h"
 #include "LostWaits.h"
+#include "gcn/Bridge/Guards.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"

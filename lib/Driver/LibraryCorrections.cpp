@@ -47,9 +47,11 @@ static Error keepSign(Module &library, StringRef name) {
 Error gcn::correctLibrary(Module &library) {
   // In ROCm 5.2, sin gives NaN for every finite argument. The others turn -0.0
   // into +0.0.
-  for (StringRef name : {"__ocml_sin", "__ocml_sinh", "__ocml_tanh", "__ocml_expm1"})
+  for (StringRef name :
+       {"__ocml_sin", "__ocml_sinh", "__ocml_tanh", "__ocml_expm1"})
     computeInFloat(library, name);
-  for (StringRef name : {"__ocml_expm1_f32", "__ocml_expm1_f64", "__ocml_log1p_f64"})
+  for (StringRef name :
+       {"__ocml_expm1_f32", "__ocml_expm1_f64", "__ocml_log1p_f64"})
     if (Error error = keepSign(library, name))
       return error;
   return Error::success();

@@ -1,9 +1,9 @@
 //===- Optimize.cpp - Device libraries and LLVM's optimiser ---------------===//
 
 #include "Optimize.h"
-#include "gcn/Bridge/Guards.h"
 #include "LibraryCorrections.h"
 #include "gcn/Bridge/DataLayout.h"
+#include "gcn/Bridge/Guards.h"
 #include "gcn/Bridge/IRLinks.h"
 #include "gcn/Machine/Chip.h"
 #include "gcn/Support/FileReads.h"

@@ -73,9 +73,8 @@ static bool accumulates(StringRef name) {
 
 /// LLVM decodes an inline constant by the operand's type, and the hardware does
 /// not always. `operand` is LLVM's name of a source that is an immediate.
-static std::optional<uint32_t> getInlineFloat(const Builder &builder,
-                                              StringRef operand,
-                                              unsigned position) {
+static std::optional<uint32_t>
+getInlineFloat(const Builder &builder, StringRef operand, unsigned position) {
   static constexpr float constants[] = {
       0.5, -0.5, 1, -1, 2, -2, 4, -4, numbers::inv_pif / 2};
   constexpr unsigned firstCode = 240;
@@ -123,7 +122,8 @@ AluSource AluBuilder::getSource(const Input &input, Type type, unsigned shift) {
   AluSource source = {input.operand};
   Operand &operand = source.operand;
   source.isPermuted = input.isPermuted;
-  if (input.inlineFloat && type.is(bf16) && builder.chip.hasF32ConstantsForBf16())
+  if (input.inlineFloat && type.is(bf16) &&
+      builder.chip.hasF32ConstantsForBf16())
     operand.value = *input.inlineFloat;
   if (input.selection) {
     std::tie(operand.shift, source.fieldBits) =

@@ -14,12 +14,16 @@ static constexpr unsigned kib = 1024;
 
 /// Each row is for the chip's default wave size.
 static constexpr Chip chips[] = {
-    {"gfx942", ELF::EF_AMDGPU_MACH_AMDGCN_GFX942, cdna3, 9, 64, 512, 8, 8, 8, 64 * kib, 64 * kib, true, true},
-    {"gfx950", ELF::EF_AMDGPU_MACH_AMDGCN_GFX950, cdna4, 9, 64, 512, 8, 8, 8, 160 * kib, 160 * kib, false, true},
-    {"gfx1100", ELF::EF_AMDGPU_MACH_AMDGCN_GFX1100, rdna3, 11, 32, 1536, 24, 8, 16, 64 * kib, 128 * kib},
-    {"gfx1201", ELF::EF_AMDGPU_MACH_AMDGCN_GFX1201, rdna4, 12, 32, 1536, 24, 8, 16, 64 * kib, 128 * kib},
-    {"gfx1250", ELF::EF_AMDGPU_MACH_AMDGCN_GFX1250, cdna5, 12, 32, 1024, 16, 16, 16, 320 * kib, 320 * kib, false, true,
-     true}};
+    {"gfx942", ELF::EF_AMDGPU_MACH_AMDGCN_GFX942, cdna3, 9, 64, 512, 8, 8, 8,
+     64 * kib, 64 * kib, true, true},
+    {"gfx950", ELF::EF_AMDGPU_MACH_AMDGCN_GFX950, cdna4, 9, 64, 512, 8, 8, 8,
+     160 * kib, 160 * kib, false, true},
+    {"gfx1100", ELF::EF_AMDGPU_MACH_AMDGCN_GFX1100, rdna3, 11, 32, 1536, 24, 8,
+     16, 64 * kib, 128 * kib},
+    {"gfx1201", ELF::EF_AMDGPU_MACH_AMDGCN_GFX1201, rdna4, 12, 32, 1536, 24, 8,
+     16, 64 * kib, 128 * kib},
+    {"gfx1250", ELF::EF_AMDGPU_MACH_AMDGCN_GFX1250, cdna5, 12, 32, 1024, 16, 16,
+     16, 320 * kib, 320 * kib, false, true, true}};
 
 HardwareRegister Chip::getHardwareRegister(unsigned id, uint32_t mask) const {
   enum {

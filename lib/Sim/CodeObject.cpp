@@ -337,7 +337,8 @@ Expected<Kernel> gcn::sim::loadKernel(ArrayRef<uint8_t> object,
                         .moveInto(kernel.descriptorAddress))
     return error;
 
-  if (Error error = readDescriptor(getTargetId(*elf, metadata.getRoot()), kernel))
+  if (Error error =
+          readDescriptor(getTargetId(*elf, metadata.getRoot()), kernel))
     return error;
   return kernel;
 }

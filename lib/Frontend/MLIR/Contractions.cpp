@@ -37,10 +37,9 @@ static LogicalResult promoteFactors(ContractionOp op) {
 }
 
 static SmallVector<int64_t> getLoops(AffineMap map) {
-  return llvm::map_to_vector(llvm::seq(map.getNumResults()),
-                             [&](unsigned axis) -> int64_t {
-                               return map.getDimPosition(axis);
-                             });
+  return llvm::map_to_vector(
+      llvm::seq(map.getNumResults()),
+      [&](unsigned axis) -> int64_t { return map.getDimPosition(axis); });
 }
 
 /// Gives `value`, whose axes follow `loops`, an axis for each loop of `order`.

@@ -36,7 +36,8 @@ static LogicalResult expandShuffle(LaneBuilder &b, gpu::ShuffleOp op) {
     return failure();
   Value lane = b.getLane(), source = op.getOffset(), first = b.word(0);
   Value width = b.apply<MinUIOp>(op.getWidth(), b.lanes);
-  Value group = b.apply<SubIOp>(lane, b.apply<RemUIOp>(lane, b.apply<MaxUIOp>(width, 1)));
+  Value group =
+      b.apply<SubIOp>(lane, b.apply<RemUIOp>(lane, b.apply<MaxUIOp>(width, 1)));
   switch (op.getMode()) {
   case gpu::ShuffleMode::UP:
     source = b.apply<SubIOp>(lane, source);

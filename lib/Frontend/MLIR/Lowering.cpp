@@ -77,7 +77,8 @@ static LogicalResult checkFloats(Operation *op) {
            vector::ReductionOp, vector::ScanOp>(op))
     return success();
   // The factors of a contraction are widened to the type of its accumulator.
-  for (Value operand : op->getOperands().drop_front(isa<vector::ContractionOp>(op) ? 2 : 0))
+  for (Value operand :
+       op->getOperands().drop_front(isa<vector::ContractionOp>(op) ? 2 : 0))
     if (auto type = dyn_cast<FloatType>(getElementTypeOrSelf(operand));
         type && !isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type))
       return op->emitOpError("computes in f16, bf16, f32 or f64, not in ")
@@ -127,7 +128,8 @@ LogicalResult gcn::lowerToROCDL(Operation *module, const Chip &chip) {
                     memref::MemRefDialect, ROCDL::ROCDLDialect, scf::SCFDialect,
                     vector::VectorDialect>();
   correctFoldedReductions(module);
-  if (failed(expandContractions(module)) || failed(run(module, createConvertVectorToSCFPass())))
+  if (failed(expandContractions(module)) ||
+      failed(run(module, createConvertVectorToSCFPass())))
     return failure();
   expandEach<cf::AssertOp>(module, expandAssert);
   expandVectorOps(module);

@@ -40,7 +40,8 @@ static void expandClamp(math::ClampFOp op) {
 ///
 /// Upstream lowers only some of these, and only up to one dimension.
 static void expandClassTest(Operation *op) {
-  if (!isa<math::IsNaNOp, math::IsInfOp, math::IsFiniteOp, math::IsNormalOp>(op))
+  if (!isa<math::IsNaNOp, math::IsInfOp, math::IsFiniteOp, math::IsNormalOp>(
+          op))
     return;
   Expander b(op);
   Value size = math::AbsFOp::create(b, op->getOperand(0));
@@ -56,7 +57,9 @@ static void expandClassTest(Operation *op) {
                                                   : CmpFPredicate::OLE,
                          APFloat::getLargest(format));
   if (isa<math::IsNormalOp>(op))
-    result = b.apply<AndIOp>(result, compare(CmpFPredicate::OGE, APFloat::getSmallestNormalized(format)));
+    result = b.apply<AndIOp>(
+        result,
+        compare(CmpFPredicate::OGE, APFloat::getSmallestNormalized(format)));
   b.replaceWith(result);
 }
 

@@ -86,8 +86,8 @@ static bool readsLastVgprBesideF64(const Profile &profile,
 
 static bool isReversed(const Profile &profile, const Builder &builder) {
   StringRef name = profile.name;
-  bool isSubtraction = name.starts_with("V_SUBREV_") ||
-                       name.starts_with("V_SUBBREV_");
+  bool isSubtraction =
+      name.starts_with("V_SUBREV_") || name.starts_with("V_SUBBREV_");
   if (isSubtraction)
     return !name.contains("_F");
   return builder.chip.generation < 11 &&

@@ -43,9 +43,8 @@ void StaleScalars::retire(const Profile &profile) {
 }
 
 void StaleScalars::checkReads(Wave &wave, const Profile &profile) {
-  StringRef rule = wave.chip.architecture == architecture::rdna4
-                       ? "stale-sgpr"
-                       : "stale-mask";
+  StringRef rule = wave.chip.architecture == architecture::rdna4 ? "stale-sgpr"
+                                                                 : "stale-mask";
   forEachSlot(profile, role::readsSgpr, [&](unsigned slot) {
     if (slot >= exposed.size() || !(fromSalu[slot] || fromValu[slot]))
       return;
@@ -64,9 +63,8 @@ void StaleScalars::checkReads(Wave &wave, const Profile &profile) {
 void StaleScalars::expose(const Chip &chip, const Profile &profile) {
   bool isAnyRead = chip.architecture == architecture::rdna4;
   // gfx11 keeps only the last scalar that the VALU read.
-  if (!isAnyRead &&
-      (profile.is(kind::hasLiteral) ||
-       profile.find(role::readsSgpr | role::readsM0).count))
+  if (!isAnyRead && (profile.is(kind::hasLiteral) ||
+                     profile.find(role::readsSgpr | role::readsM0).count))
     exposed.reset();
   forEachSlot(profile, isAnyRead ? role::readsSgpr : role::laneMask,
               [&](unsigned slot) {

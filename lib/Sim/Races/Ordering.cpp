@@ -32,7 +32,9 @@ void Ordering::startWorkgroup(uint64_t first, unsigned numWaves) {
   firstWave = first;
   Knowledge nothing;
   nothing.firstWave = first;
-  waves.assign(numWaves, {KnowledgeRef(new SharedKnowledge(nothing))});
+  WaveState fresh;
+  fresh.knowledge = new SharedKnowledge(nothing);
+  waves.assign(numWaves, fresh);
   barriers = {};
 }
 
