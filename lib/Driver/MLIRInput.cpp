@@ -110,10 +110,11 @@ static LogicalResult restateDataLayout(Operation *module) {
       order && order == "big")
     out << "-E";
   for (Operation *scope = module; scope; scope = scope->getParentOp()) {
-    auto holder = dyn_cast<mlir::DataLayoutOpInterface>(scope);
-    if (!holder || !holder.getDataLayoutSpec())
+    auto spec =
+        scope->getAttrOfType<mlir::DataLayoutSpecInterface>("dlti.dl_spec");
+    if (!spec)
       continue;
-    for (auto entry : holder.getDataLayoutSpec().getEntries()) {
+    for (auto entry : spec.getEntries()) {
       auto type = dyn_cast<mlir::Type>(entry.getKey());
       if (auto pointer = dyn_cast_if_present<mlir::LLVM::LLVMPointerType>(type))
         out << "-p" << pointer.getAddressSpace() << ':';

@@ -27,7 +27,7 @@
 // DESCRIPTOR: %[[NARROW:.*]] = llvm.trunc %[[STRIDE]]
 // DESCRIPTOR: args(%[[POINTER]] : !llvm.ptr, %[[POINTER]] : !llvm.ptr, %[[OFFSET]] : i64, %[[SIZE]] : i64, %[[NARROW]] : i32)
 
-// RUN: sed 's/, %stride: i32//' %t/descriptor.mlir | not %stock-opt -p 'builtin.module(%{compile})' 2>&1 \
+// RUN: sed 's/, .stride: i32//' %t/descriptor.mlir | not %stock-opt -p 'builtin.module(%{compile})' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=NEITHER
 // NEITHER: :10:5: error: {{.*}} match the 4 of its kernel neither as bare pointers nor as descriptors
 // RUN: sed 's/, %aligned.*i32//' %t/descriptor.mlir | not %stock-opt -p 'builtin.module(%{stock})' 2>&1 \

@@ -40,13 +40,6 @@ struct Combiner {
 };
 } // namespace
 
-static LogicalResult checkType(Operation *op) {
-  Type type = getElementTypeOrSelf(op->getResult(0));
-  if (type.isSignlessInteger() || isa<FloatType>(type))
-    return success();
-  return op->emitOpError("takes signless integers, not ") << type;
-}
-
 /// Whether every thread runs `op`, and only once.
 static bool isAtKernelEntry(Operation *op) {
   auto function = dyn_cast<gpu::GPUFuncOp>(op->getParentOp());
@@ -101,8 +94,6 @@ static Value reduceLanes(LaneBuilder &b, Value value, const Combiner &combine,
 /// subgroup_reduce %v cluster(size, stride) -> a butterfly over the cluster
 static LogicalResult expandSubgroupReduce(LaneBuilder &b,
                                           gpu::SubgroupReduceOp op) {
-  if (failed(checkType(op)))
-    return failure();
   uint64_t stride = op.getClusterStride();
   uint64_t span = op.getClusterSize().value_or(b.lanes) * stride;
   if (span > b.lanes)
@@ -149,8 +140,6 @@ static Value reduceWaves(LaneBuilder &b, Value value, const Combiner &combine,
 /// all_reduce %v -> a butterfly in each wave, then a loop over the waves
 static LogicalResult expandAllReduce(LaneBuilder &b, gpu::AllReduceOp op,
                                      SymbolTable &symbols) {
-  if (failed(checkType(op)))
-    return failure();
   if (!op.getUniform() && !isAtKernelEntry(op))
     return op.emitOpError("waits for the whole workgroup, so here it needs "
                           "'uniform': all threads run it, or none");

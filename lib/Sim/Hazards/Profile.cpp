@@ -266,6 +266,9 @@ static void addVectorUses(Builder &builder, Profile &profile) {
   if (profile.is(kind::dual))
     return addDualHalves(builder, profile);
   addScalarSources(builder, profile);
+  if (profile.is(kind::dpp))
+    addUse(profile, builder.get(OperandName::src0, Field::Src0),
+           role::permuted);
   if (profile.is(kind::mfma | kind::wmma | kind::dot))
     addProductSources(builder, profile);
   constexpr unsigned preserve = 2;

@@ -91,7 +91,9 @@ enum : Roles {
   /// A source of a dual-issue pair whose counterpart has the same parity.
   sameParity = 1 << 17,
   /// Written when a memory access returns.
-  loaded = 1 << 18
+  loaded = 1 << 18,
+  /// The source that DPP takes from another lane.
+  permuted = 1 << 19
 };
 } // namespace role
 

@@ -120,8 +120,10 @@ static constexpr SpacingRule rules[] = {
   {"exec-to-lanes", cdna,
    {valu, writesExec}, {laneAccess | permlane | mfma, readsExec}, waitStates(4),
    "a lane access, permutation or MFMA follows a VALU write to EXEC"},
+  // The tables name no operand, but AMD's own GEMMs (ROCm/aiter) read the second
+  // source at once.
   {"vgpr-to-dpp", cdna,
-   {valu, writesVgpr}, {dpp, readsVgpr}, waitStates(2),
+   {valu, writesVgpr}, {dpp, permuted}, waitStates(2),
    "DPP reads a VGPR that the VALU wrote"},
   {"vgpr-to-readlane", cdna,
    {valu, writesVgpr}, {laneAccess, readsVgpr}, waitStates(1),

@@ -95,6 +95,7 @@ CASES = [
     Case("vgpr-to-dpp", CDNA, "v_mov_b32 v2, 0", DPP, 2),
     Case("vgpr-to-dpp", CDNA, "v_mov_b32 v2, 0", DPP, 2, "s_mov_b32 s10, 0"),
     Case("vgpr-to-dpp", CDNA + " " + LATER, "v_mov_b32 v4, 0", DPP, 0),
+    Case("vgpr-to-dpp", CDNA, "v_mov_b32 v4, 0", "v_add_u32_dpp v3, v2, v4 row_shl:1", 0),
     Case("vgpr-to-readlane", CDNA, "v_mov_b32 v2, 0", "v_readlane_b32 s10, v2, 0", 1),
     Case("vgpr-to-permlane", "gfx950", "v_mov_b32 v5, 0", "v_permlane16_swap_b32 v4, v5", 2),
     Case("placed-result", CDNA, "v_mov_b32_sdwa v2, v3 dst_sel:WORD_1", "v_mov_b32 v4, v2", 1),
