@@ -21,6 +21,6 @@ gcn_add_library(GCNBridge
   Operands.cpp
   Pipeline.cpp
   Remedies.cpp
+  SGPRWaits.cpp
   Target.cpp
-  VCCWaits.cpp
   LINK GCNDialect)

@@ -44,6 +44,8 @@ private:
 
 /// Adds the waits for VCC that `amdgpu-wait-sgpr-hazards` has left out.
 void restoreVCCWaits(llvm::MachineFunction &function);
+/// Adds those for lane masks that the hazard recogniser has left out.
+void restoreMaskWaits(llvm::MachineFunction &function);
 
 } // namespace gcn
 

@@ -270,6 +270,8 @@ void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
     addOnCode([this](MachineFunction &code) { waits.restore(code, chip); });
   if (name == "amdgpu-wait-sgpr-hazards" && readsStaleSGPRs(chip))
     addOnCode(restoreVCCWaits);
+  if (name == "amdgpu-wait-sgpr-hazards" && readsStaleMasks(chip))
+    addOnCode(restoreMaskWaits);
   if (name == "si-fix-sgpr-copies")
     addOnCode(copyTiedScalars);
 }

@@ -43,6 +43,10 @@ bool gcn::reordersCacheControl(const Chip &chip) { return onGFX125(chip); }
 
 bool gcn::readsStaleSGPRs(const Chip &chip) { return onRDNA4(chip); }
 
+bool gcn::readsStaleMasks(const Chip &chip) {
+  return chip.getGeneration() == 11;
+}
+
 bool gcn::awaitsSGPRWrites(unsigned opcode) {
   return getKinds(opcode) & (SMEM | VMEM) && !hasFormat(opcode, unit::FLAT);
 }

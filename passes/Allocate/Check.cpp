@@ -54,6 +54,8 @@ public:
   /// What `value` is called in `predecessor`, on the edge into `block`.
   ValueNumber translate(ValueNumber value, unsigned block,
                         unsigned predecessor) const;
+  /// Whether `value` is `wanted`, or a block argument that gets nothing else.
+  bool isAlways(ValueNumber value, ValueNumber wanted) const;
 
 private:
   unsigned getIndex(Access access, unsigned half) const {
@@ -120,6 +122,23 @@ ValueNumber SourceValues::translate(ValueNumber value, unsigned block,
   const BlockArgument &argument = found->second;
   return get(program.whole(passed.at({predecessor, argument.variable})),
              argument.half);
+}
+
+bool SourceValues::isAlways(ValueNumber value, ValueNumber wanted) const {
+  llvm::SmallSetVector<ValueNumber, 4> reached;
+  reached.insert(value);
+  for (unsigned at = 0; at < reached.size(); ++at) {
+    ValueNumber next = reached[at];
+    if (next == wanted || next == undefinedValue)
+      continue;
+    auto found = blockArguments.find(next);
+    if (found == blockArguments.end())
+      return false;
+    unsigned block = found->second.block;
+    for (unsigned predecessor : program.blocks[block].predecessors)
+      reached.insert(translate(next, block, predecessor));
+  }
+  return true;
 }
 
 //===----------------------------------------------------------------------===//
@@ -254,7 +273,9 @@ LogicalResult FlowChecker::stepOver(const Node &node,
       else if (node.id)
         written = values.get(originals.at(node.id)->accesses[position], half);
       for (auto [value, reader] : take(open, getPlace(allocated, access, half)))
-        if (value != written)
+        // A constant is made again wherever a variable is known to hold it.
+        if (node.kind == Node::Constant ? !values.isAlways(value, written)
+                                        : value != written)
           return reportFault(
               *reader, "another value overwrites one that this reads", &node);
     }

@@ -71,7 +71,10 @@ bool reordersCacheControl(const Chip &chip);
 
 /// Whether a write to an SGPR that the vector ALU has read must be awaited.
 bool readsStaleSGPRs(const Chip &chip);
-/// Whether such a chip awaits those writes by itself before the opcode.
+/// The same, only for a mask in a wave of 64 lanes.
+bool readsStaleMasks(const Chip &chip);
+/// Whether the first kind of chip awaits those writes by itself before the
+/// opcode.
 bool awaitsSGPRWrites(unsigned opcode);
 
 } // namespace gcn

@@ -74,15 +74,12 @@ void Preparer::expandInstructions(Function &kernel) {
     NumSteps
   };
   static constexpr StringLiteral passes[NumSteps] = {
-      "sroa",
-      "lower-constant-intrinsics",
-      "scalarize-masked-mem-intrin",
+      "sroa", "lower-constant-intrinsics", "scalarize-masked-mem-intrin",
 
-      "infer-address-spaces",
-      "amdgpu-promote-alloca-to-vector",
+      "infer-address-spaces", "amdgpu-promote-alloca-to-vector",
       "amdgpu-atomic-optimizer<strategy=iterative>",
-      "atomic-expand",
-      "expand-ir-insts<O3>"};
+      // It turns an `or` of zero into an addition, and does not look at that.
+      "atomic-expand,atomic-expand", "expand-ir-insts<O3>"};
   std::bitset<NumSteps> needed;
   SmallVector<MemIntrinsic *> transfers;
   for (Instruction &instruction : make_early_inc_range(instructions(kernel))) {

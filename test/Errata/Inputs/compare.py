@@ -105,9 +105,10 @@ def compare(source, chip):
     cpu = chip.partition(":")[0]
     llc = ["llc", "-x=mir", f"-mcpu={cpu}", "-start-before=postrapseudos", "-filetype=obj"]
     llc += ["-mattr=+xnack"] * chip.endswith(":xnack+")
-    theirs = call(["ld.lld", "-shared", "/dev/stdin", "-o", "-"], call(llc, source))
-    gcnc = ["gcnc", "-", f"--mcpu={chip}", "--start-at=allocated", "--verify", "-o", "-"]
-    ours = call(gcnc, source)
+    wide = ["-mattr=+wavefrontsize64"] * chip.endswith(":64")
+    theirs = call(["ld.lld", "-shared", "/dev/stdin", "-o", "-"], call(llc + wide, source))
+    gcnc = ["gcnc", "-", f"--mcpu={chip.removesuffix(':64')}", "--start-at=allocated", "--verify"]
+    ours = call([*gcnc, *wide, "-o", "-"], source)
     listing = call(["llvm-objdump", "-d", "-"], ours).decode().split("s_endpgm")[0]
     code = re.findall(r"(?m)^\t(?!s_delay_alu)(.*?)\s*//", listing)
     return "\n".join([*code, f"llc: {run(theirs, chip)}", f"gcnc: {run(ours, chip)}"])

@@ -1,9 +1,12 @@
-//===- VCCWaits.cpp - Waits for VCC that LLVM's pass loses ----------------===//
+//===- SGPRWaits.cpp - Waits for SGPRs that LLVM's passes lose ------------===//
 //
-// Once the vector ALU of gfx120x has read a pair of SGPRs, a later write to the
-// pair must be awaited before it is read (RDNA4 ISA 5.7). For VCC,
-// `amdgpu-wait-sgpr-hazards` forgets a scalar write where it meets a vector
-// write: from another path, or to the other half. This follows both apart.
+// Once the vector ALU has read a pair of SGPRs, a later write to the pair must
+// be awaited before it is read.
+//
+// On gfx120x (RDNA4 ISA 5.7), `amdgpu-wait-sgpr-hazards` forgets a scalar write
+// of VCC where it meets a vector write: from another path, or to the other
+// half. On gfx11 the rule is for the masks of 64 lanes, and LLVM takes a scalar
+// load for the write that follows the read, though it adds no wait for that.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +15,7 @@
 #include "gcn/Machine/Errata.h"
 
 #include "llvm/CodeGen/MachineInstrBuilder.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Function.h"
 
 using namespace llvm;
@@ -110,4 +114,55 @@ void gcn::restoreVCCWaits(MachineFunction &function) {
             .addImm(noWait & ~fields);
   };
   repairAlongPaths(function, atEntry, walk);
+}
+
+namespace {
+/// The halves of SGPRs that the vector ALU may have read as a mask, and those
+/// of them that a load has written since.
+struct MaskState {
+  bool merge(const MaskState &other) {
+    bool grows = other.read.test(read) || other.loaded.test(loaded);
+    read |= other.read;
+    loaded |= other.loaded;
+    return grows;
+  }
+  /// Returns whether a wait must follow.
+  bool issue(const MachineInstr &instr);
+
+  BitVector read{Span::vgprBegin}, loaded{Span::vgprBegin};
+};
+} // namespace
+
+bool MaskState::issue(const MachineInstr &instr) {
+  bool needsWait = false;
+  for (const MachineOperand &operand : instr.operands()) {
+    PhysReg reg(operand.isReg() ? operand.getReg().id() : 0);
+    Span span = reg ? reg.getSpan() : Span();
+    if (!reg || reg.isExec() || span.end() > Span::vgprBegin)
+      continue;
+    if (operand.isUse() && span.size == 4 &&
+        hasFormat(instr.getOpcode(), Format::VALU))
+      read.set(span.begin, span.end());
+    for (unsigned half :
+         seq(span.begin, operand.isDef() ? span.end() : span.begin))
+      if (instr.mayLoad()) {
+        loaded[half] = read[half];
+      } else if (hasFormat(instr.getOpcode(), Format::SALU)) {
+        needsWait |= loaded[half];
+        read[half] = loaded[half] = false;
+      }
+  }
+  return needsWait;
+}
+
+void gcn::restoreMaskWaits(MachineFunction &function) {
+  auto walk = [](MachineBasicBlock &block, MaskState &state, bool repairs) {
+    for (MachineInstr &instr : block)
+      if (state.issue(instr) && repairs)
+        BuildMI(block, std::next(MachineBasicBlock::iterator(instr)),
+                instr.getDebugLoc(), getDesc(opcode::S_WAITCNT_DEPCTR))
+            .addImm(noWait & ~scalarWrites);
+  };
+  if (function.getSubtarget().checkFeatures("+wavefrontsize64"))
+    repairAlongPaths(function, MaskState(), walk);
 }
