@@ -15,7 +15,7 @@ function(gcn_configure_target name)
   target_link_libraries(${name} PUBLIC GCNOptions)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wno-unused-parameter
     -Wno-missing-field-initializers -fno-semantic-interposition
-    -fvisibility-inlines-hidden)
+    -fvisibility-inlines-hidden $<$<CXX_COMPILER_ID:Clang>:-Wcomma>)
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib

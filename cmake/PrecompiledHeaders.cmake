@@ -5,6 +5,9 @@ set(support_headers
   llvm/ADT/APFloat.h llvm/ADT/DenseSet.h llvm/ADT/Sequence.h llvm/ADT/StringExtras.h
   llvm/ADT/StringMap.h llvm/ADT/StringSwitch.h llvm/MC/MCInst.h llvm/MC/MCInstrInfo.h
   llvm/MC/MCSubtargetInfo.h llvm/Support/Error.h llvm/Support/FormatVariadic.h deque map mutex set)
+if(GCN_ENABLE_ASSERTIONS)
+  list(PREPEND support_headers ${PROJECT_SOURCE_DIR}/cmake/Assertions.h)
+endif()
 set(mlir_headers ${support_headers}
   llvm/ADT/PostOrderIterator.h llvm/IR/InstrTypes.h mlir/Analysis/CFGLoopInfo.h
   mlir/Bytecode/BytecodeOpInterface.h mlir/IR/BuiltinOps.h mlir/IR/Dominance.h
@@ -38,8 +41,8 @@ endfunction()
 
 gcn_precompile(support_headers GCNMachine GCNTools)
 gcn_precompile(support_headers GCNSim)
-gcn_precompile(mlir_headers GCNDialect GCNPasses GCNSelect GCNCAPI GCNPlugin gcnc gcn-opt
+gcn_precompile(mlir_headers GCNDialect GCNPasses GCNCAPI GCNPlugin gcnc gcn-opt
   gcn-translate gcn-unit-tests gcn-soak-test)
-gcn_precompile(llvm_headers GCNBridge GCNFrontendLLVMIR GCNReport GCNDriver)
+gcn_precompile(llvm_headers GCNBridge GCNFrontendLLVMIR GCNFrontend GCNReport GCNDriver)
 gcn_precompile(ir_headers gcn-fuzz)
 gcn_precompile(upstream_headers GCNFrontendMLIR)

@@ -256,8 +256,11 @@ ParseResult gcn::parseBody(AsmParser &parser, MemoryAttr &attr) {
     return parser.emitError(loc, "expected 'load' or 'store'");
   if (parseShape(parser, access.shape))
     return failure();
-  while (loc = parser.getCurrentLocation(),
-         succeeded(parser.parseOptionalKeyword(&word))) {
+  auto readWord = [&] {
+    loc = parser.getCurrentLocation();
+    return succeeded(parser.parseOptionalKeyword(&word));
+  };
+  while (readWord()) {
     if (std::optional<RefKind> kind = symbolizeRefKind(word)) {
       RefAttr base;
       if (parseRefArguments(parser, *kind, base))

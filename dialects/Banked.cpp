@@ -6,6 +6,13 @@ using namespace gcn;
 using namespace mlir;
 using llvm::CmpInst;
 
+LogicalResult Refusal::report(Stage stage) const {
+  return emitError(location)
+         << "'" << what << "' cannot be "
+         << (stage == Stage::Banked ? "selected" : "allocated")
+         << " natively: " << reason;
+}
+
 bool gcn::isCast(Operation *op) {
   std::optional<unsigned> code = op ? getOpcode(op->getName()) : std::nullopt;
   return (code == opcode::G_BITCAST || code == opcode::G_TRUNC ||

@@ -62,6 +62,39 @@ struct ExitOp : InstOp {
   }
 };
 
+/// What MLIR sees of a call. The arguments are in registers, which correspond
+/// to the callee's by name and not by position, so none is listed.
+struct CallOp : InstOp {
+  using InstOp::InstOp;
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CallOp)
+  GCN_NO_ARGUMENT_ATTRIBUTES
+
+  static mlir::detail::InterfaceMap getInterfaceMap() {
+    return mlir::detail::InterfaceMap::get<
+        BytecodeOpInterface::Trait<InstOp>,
+        MemoryEffectOpInterface::Trait<InstOp>,
+        ArgAndResultAttrsOpInterface::Trait<CallOp>,
+        CallOpInterface::Trait<CallOp>>();
+  }
+  CallInterfaceCallable getCallableForCallee() {
+    for (const Operand &operand : getMachineOperands())
+      if (auto ref = dyn_cast_if_present<RefAttr>(operand.getAttribute());
+          ref && ref.getKind() == RefKind::Global)
+        return SymbolRefAttr::get(getContext(), ref.getName());
+    return (*this)->getOperand(0);
+  }
+  void setCalleeFromCallable(CallInterfaceCallable) {
+    llvm::reportFatalUsageError("a call's target is computed by other ops");
+  }
+  OperandRange getArgOperands() { return (*this)->getOperands().take_front(0); }
+  MutableOperandRange getArgOperandsMutable() { return {*this, 0, 0}; }
+  Operation *resolveCallableInTable(SymbolTableCollection *symbols) {
+    return call_interface_impl::resolveCallable(
+        cast<CallOpInterface>(getOperation()), symbols);
+  }
+  Operation *resolveCallable() { return resolveCallableInTable(nullptr); }
+};
+
 template <typename OpT>
 struct OpcodeModel : RegisteredOperationName::Model<OpT> {
   OpcodeModel(Dialect *dialect, unsigned opcode)
@@ -79,6 +112,8 @@ OperationName GCNDialect::getInstructionName(unsigned opcode) {
     std::unique_ptr<OperationName::Impl> model;
     if (getDesc(opcode).isReturn())
       model = std::make_unique<OpcodeModel<ExitOp>>(this, opcode);
+    else if (opcode == opcode::SI_CALL)
+      model = std::make_unique<OpcodeModel<CallOp>>(this, opcode);
     else
       model = std::make_unique<OpcodeModel<InstOp>>(this, opcode);
     name = model.get();

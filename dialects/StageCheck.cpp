@@ -65,9 +65,26 @@ static LogicalResult checkInstruction(InstOp inst, const Chip &chip,
   return success();
 }
 
+/// LLVM selects image instructions, which alone are no pseudo-instructions,
+/// even for a target that has none. A library has functions for all targets, so
+/// outside a kernel that is only a warning.
+static LogicalResult checkImages(FuncOp func) {
+  const Chip &chip = func.getTarget();
+  for (InstOp inst : func.getOps<InstOp>()) {
+    if (inst.getDesc().isPseudo() || chip.hasOpcode(inst.getOpcode()))
+      continue;
+    (func.getKernel() ? inst.emitError() : inst.emitWarning())
+        << "'" << inst->getName() << "' does not exist on " << chip.getName();
+    return failure(func.getKernel());
+  }
+  return success();
+}
+
 LogicalResult gcn::checkStage(FuncOp func, bool checkOpcodes) {
   const Chip &chip = func.getTarget();
   Stage stage = func.getStage();
+  if (!checkOpcodes && stage == Stage::Selected && failed(checkImages(func)))
+    return failure();
   for (Block &block : func.getBody()) {
     bool hasBranched = false;
     for (InstOp inst : block.getOps<InstOp>()) {

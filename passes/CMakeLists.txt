@@ -17,7 +17,6 @@ gcn_add_library(GCNPasses
   Allocate/Explain.cpp
   Allocate/Finish.cpp
   Allocate/HoistReloads.cpp
-  Allocate/Passes.cpp
   Allocate/Spill.cpp
   Analysis/DependenceGraph.cpp
   Analysis/Liveness.cpp
@@ -34,6 +33,7 @@ gcn_add_library(GCNPasses
   PDL/Constraints.cpp
   PDL/Prepare.cpp
   PDL/Read.cpp
+  Passes.cpp
   Rewrites/BitOrigin.cpp
   Rewrites/CopyForward.cpp
   Rewrites/EarlyClobber.cpp
@@ -46,4 +46,25 @@ gcn_add_library(GCNPasses
   Schedule/PressureOrder.cpp
   Schedule/Reorder.cpp
   Schedule/Scheduler.cpp
+  Select/Access.cpp
+  Select/Atomics.cpp
+  Select/Bits.cpp
+  Select/Buffers.cpp
+  Select/Conditions.cpp
+  Select/Emit.cpp
+  Select/Floats.cpp
+  Select/Integers.cpp
+  Select/Matching.cpp
+  Select/Matrix.cpp
+  Select/Memory.cpp
+  Select/Merge.cpp
+  Select/Moves.cpp
+  Select/Products.cpp
+  Select/Registers.cpp
+  Select/Rules.cpp
+  Select/Select.cpp
+  Select/Sink.cpp
+  Select/SmallFloats.cpp
+  Select/Wave.cpp
   LINK GCNDialect)
+add_dependencies(GCNPasses GCNPassesIncGen)

@@ -16,6 +16,7 @@ config.environment["PATH"] = os.pathsep.join(
 inputs = os.path.join(config.test_source_root, "Inputs")
 config.substitutions += [
     ("%plugin", os.path.join(config.gcn_build_dir, "lib", "GCNPlugin.so")),
+    ("%root", config.gcn_source_dir),
     ("%bin", os.path.join(config.gcn_build_dir, "bin")),
     ("%examples", os.path.join(config.gcn_source_dir, "examples")),
     ("%python", sys.executable),

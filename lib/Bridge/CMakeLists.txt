@@ -1,10 +1,13 @@
 gcn_add_library(GCNBridge
+  Checks.cpp
+  Compat/Flags.cpp
+  Compat/FunctionInfo.cpp
+  Compat/Linker.cpp
   Corrections.cpp
   DataLayout.cpp
   Diagnostics.cpp
   Errata.cpp
   Export.cpp
-  FunctionInfo.cpp
   FunctionState.cpp
   Guards/Atomics.cpp
   Guards/BranchIslands.cpp

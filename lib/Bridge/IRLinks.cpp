@@ -103,18 +103,19 @@ const BasicBlock *IRLinks::getBlock(unsigned index) const {
   return index < blocks.size() ? blocks[index] : nullptr;
 }
 
-std::string IRLinks::write(function_ref<void(raw_ostream &)> writer) {
-  NamedMDNode *table = module.getOrInsertNamedMetadata(tableName);
+void IRLinks::store() {
   for (MDNode *node : nodes)
-    table->addOperand(node);
-  if (nodes.empty())
-    std::exchange(table, nullptr)->eraseFromParent();
+    module.getOrInsertNamedMetadata(tableName)->addOperand(node);
+}
+
+std::string IRLinks::write(function_ref<void(raw_ostream &)> writer) {
+  store();
   // The identifier is the input's path, in a comment.
   module.setModuleIdentifier("");
   std::string text;
   raw_string_ostream stream(text);
   writer(stream);
-  if (table)
+  if (NamedMDNode *table = module.getNamedMetadata(tableName))
     table->eraseFromParent();
   return text;
 }

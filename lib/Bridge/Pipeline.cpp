@@ -1,6 +1,7 @@
 //===- Pipeline.cpp - LLVM's code generator, with cuts --------------------===//
 
 #include "gcn/Bridge/Pipeline.h"
+#include "Compat/PassNames.h"
 #include "Corrections.h"
 #include "Errata.h"
 #include "LostWaits.h"
@@ -33,12 +34,12 @@ struct Cut {
   bool isAfter;
 };
 
-constexpr Cut cuts[] = {{Stage::Banked, "regbankselect", true},
-                        {Stage::Selected, "finalize-isel", true},
-                        {Stage::SelectedLate, "reg-usage-propagation", false},
-                        {Stage::AllocatedEarly, "si-fix-vgpr-copies", false},
-                        {Stage::Allocated, "postrapseudos", false},
-                        {Stage::Final, "amdgpu-lower-vgpr-encoding", true}};
+constexpr Cut cuts[] = {{Stage::Banked, pass::selectsBanks, true},
+                        {Stage::Selected, pass::finishesSelection, true},
+                        {Stage::SelectedLate, pass::propagatesClobbers, false},
+                        {Stage::AllocatedEarly, pass::fixesVectorCopies, false},
+                        {Stage::Allocated, pass::expandsPseudos, false},
+                        {Stage::Final, pass::encodesHighVGPRs, true}};
 
 /// Unlike other machine passes, it also runs on a function that is skipped.
 class FunctionHook : public MachineFunctionPass {
@@ -248,16 +249,16 @@ void Pipeline::Passes::addLateScheduler(Pass *pass) {
 }
 
 void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
-  if (name == "postmisched")
+  if (name == pass::schedulesLate)
     return addLateScheduler(pass);
-  if (name == "structurizecfg")
+  if (name == pass::structurizes)
     manager.add(new StructurizerGuard());
-  if (name == "gcn-dpp-combine")
+  if (name == pass::combinesDPP)
     addOnCode([this](MachineFunction &code) { hideDPPMoves(code, chip); });
-  if (name == "si-insert-waitcnts")
+  if (name == pass::insertsWaits)
     addOnCode([this](MachineFunction &code) { waits.note(code, chip); });
   bool needsPadding =
-      name == "amdgpu-lower-vgpr-encoding" &&
+      name == pass::encodesHighVGPRs &&
       functions->getTarget().getMCSubtargetInfo()->checkFeatures(
           "+1024-addressable-vgprs");
   if (needsPadding)
@@ -266,13 +267,13 @@ void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
     manager.add(step);
   if (needsPadding)
     addOnCode([this](MachineFunction &) { padding.remove(); });
-  if (name == "si-insert-waitcnts")
+  if (name == pass::insertsWaits)
     addOnCode([this](MachineFunction &code) { waits.restore(code, chip); });
-  if (name == "amdgpu-wait-sgpr-hazards" && readsStaleSGPRs(chip))
+  if (name == pass::awaitsSGPRs && readsStaleSGPRs(chip))
     addOnCode(restoreVCCWaits);
-  if (name == "amdgpu-wait-sgpr-hazards" && readsStaleMasks(chip))
+  if (name == pass::awaitsSGPRs && readsStaleMasks(chip))
     addOnCode(restoreMaskWaits);
-  if (name == "si-fix-sgpr-copies")
+  if (name == pass::fixesScalarCopies)
     addOnCode(copyTiedScalars);
 }
 
@@ -293,12 +294,15 @@ void Pipeline::Passes::add(Pass *pass) {
     usage = new PhysicalRegisterUsageInfoWrapperLegacy();
     manager.add(usage);
   }
-  if (name == "DummyCGSCCPass" && !slice.onlyPrepares) {
+  if (name == pass::ordersByCalls && !slice.onlyPrepares) {
     manager.add(pass);
     return addEntry();
   }
   addCut(name, /*isAfter=*/false);
-  isInSlice &&name != "machine-cp" ? addCorrected(pass, name) : delete pass;
+  if (isInSlice && name != pass::forwardsCopies)
+    addCorrected(pass, name);
+  else
+    delete pass;
   addCut(name, /*isAfter=*/true);
 }
 
@@ -318,22 +322,4 @@ void Pipeline::run(Module &module) { passes->run(module); }
 
 ArrayRef<uint32_t> Pipeline::getPreservedBy(const Function &callee) const {
   return passes->usage->getPRUI().getRegUsageInfo(callee);
-}
-
-LogicalResult gcn::verifyMachineCode(const MachineFunction &function,
-                                     mlir::Location loc, const Twine &when) {
-  std::string findings;
-  raw_string_ostream stream(findings);
-  if (function.verify(nullptr, nullptr, &stream, /*AbortOnError=*/false))
-    return success();
-  // The whole function comes first, and a blank line ends each finding.
-  StringRef first = StringRef(findings).split("*** Bad machine code: ").second;
-  auto [problem, details] = first.split("\n\n").first.split(" ***\n");
-  mlir::InFlightDiagnostic error =
-      emitError(loc) << "LLVM's machine verifier refuses '"
-                     << function.getName() << "' " << when << ": " << problem;
-  for (StringRef line : split(details, '\n'))
-    if (line.starts_with("- instruction") || line.starts_with("- operand"))
-      error.attachNote() << line.drop_front(2).str();
-  return error;
 }

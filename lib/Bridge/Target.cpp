@@ -5,6 +5,8 @@
 #include "gcn/Machine/Chip.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/InitializePasses.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -71,8 +73,10 @@ Expected<TargetName> gcn::settleTarget(Module &module, TargetName asked) {
       continue;
     }
     std::string claim = ("'" + function.getName() + "' is for").str();
-    if (asked.chip.empty())
-      asked.chip = named, origin = claim;
+    if (asked.chip.empty()) {
+      asked.chip = named;
+      origin = claim;
+    }
     if (asked.chip != named)
       return createStringError("conflicting targets: " + claim + " " + named +
                                ", but " + origin + " " + asked.chip);
@@ -122,4 +126,13 @@ gcn::createTargetMachine(const TargetName &target, CodeGenSettings settings) {
   return std::unique_ptr<TargetMachine>(llvmTarget.createTargetMachine(
       Triple(hsaTriple), target.chip, target.features, options, Reloc::PIC_,
       std::nullopt, *CodeGenOpt::getLevel(settings.optLevel)));
+}
+
+bool gcn::isKernel(const Function &function) {
+  return function.getCallingConv() == CallingConv::AMDGPU_KERNEL;
+}
+
+const Chip &gcn::getChip(const MachineFunction &function) {
+  const TargetSubtargetInfo &subtarget = function.getSubtarget();
+  return cantFail(Chip::get(subtarget.getCPU(), subtarget.getFeatureString()));
 }

@@ -1,105 +1,107 @@
-//===- Backend.h - Functions on their way through the stages ----*- C++ -*-===//
+//===- Backend.h - Functions on their routes --------------------*- C++ -*-===//
+//
+// LLVM's pipeline takes one function at a time, callees first, and calls back
+// at a cut for each stage. Where a leg of the function's route starts at that
+// stage, the function is imported, the leg's passes run, and it is exported
+// again. The first leg of the native selector's code runs before LLVM's
+// pipeline starts.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef GCN_LIB_DRIVER_BACKEND_H
 #define GCN_LIB_DRIVER_BACKEND_H
 
-#include "StageRunner.h"
+#include "Route.h"
 #include "Workspace.h"
-#include "gcn/Bridge/IRLinks.h"
-#include "gcn/Bridge/Pipeline.h"
+#include "gcn/Bridge/Checks.h"
+#include "gcn/Frontend/LLVMIR.h"
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallString.h"
-#include "llvm/IR/Function.h"
 
 namespace gcn {
 
-/// Runs LLVM's pipeline on the workspace's module. At each cut where a pass of
-/// ours has work, it takes the function into the dialect and hands it back.
+class PassContext;
+
 class Backend : private PipelineHooks {
 public:
-  explicit Backend(Workspace &workspace);
+  /// The route ends with the code at stage `stop`, or else at the emitter.
+  Backend(Workspace &workspace, std::optional<Stage> stop);
 
-  /// Has a function join the pipeline at its stage, in place of its IR.
-  void adopt(FuncOp func);
-  /// The same for a final function that has been through all of our passes.
+  /// Has a final function from another thread take the place of its IR.
   void adoptFinished(FuncOp func, FunctionReport report);
-
-  /// Runs only the passes that need the whole module.
+  /// Runs only LLVM's passes that need the whole module.
   mlir::LogicalResult prepare();
-  /// Runs to the output, or until each function is in the workspace's code at
-  /// the stage `stop`.
-  mlir::LogicalResult run(std::optional<Stage> stop);
-  /// For a copy of a module that prepare() has seen.
-  void markPrepared() { isPrepared = true; }
+  /// Takes each function to the end of its route.
+  mlir::LogicalResult run();
 
-  /// For a copy of a module, leaves out the functions that LLVM would select.
-  void keepOnlyNative() { keepsOnlyNative = true; }
   bool triesNativeSelector() const;
   IRLinks &getLinks() { return links; }
   llvm::StringRef getOutput() const { return output; }
   std::vector<FunctionReport> takeReports();
 
+  /// Whether the module is past the passes that prepare() runs.
+  bool isPrepared;
+  /// For a copy of a module: whether to drop what LLVM would select.
+  bool keepsOnlyNative = false;
+
 private:
-  /// One function.
+  /// One function on its route.
   struct Progress {
-    /// The code while LLVM does not have it.
-    FuncOp held;
-    /// Whether `held` came from outside, with its frame and function info.
-    bool isAdopted = false;
-    /// Whether only our own passes have made it, so that it needs fewer checks.
-    bool isTrusted = false;
-    bool isFinished = false, hasStopped = false, isSeen = false;
-    /// Whether the rewrites of stage allocated ran before the frame was
-    /// lowered.
-    bool wasRewrittenEarly = false;
+    /// The code, while LLVM does not have it.
+    FuncOp func;
+    Needs needs;
+    /// The legs that are still to run, and the last that has.
+    Route::iterator next = {}, end = {};
+    const Leg *last = nullptr;
+    /// Whether LLVM has its frame and function info.
+    bool hasState = false;
+    /// Whether LLVM's late scheduler is to leave it alone.
     bool isScheduled = false;
     FunctionReport report;
   };
 
-  void visitPrepared(llvm::Module &module) override;
-  Next enter(llvm::Function &function) override;
-  Next visit(llvm::MachineFunction &function, Stage stage) override;
-  bool isScheduled(llvm::Function &function) override {
-    return functions[function.getName()].isScheduled;
-  }
-  void visitFinished(llvm::MachineFunction &function) override;
-  void visitSymbols(llvm::MCContext &symbols) override;
+  // Entry.cpp.
+  mlir::LogicalResult startRoutes();
+  mlir::LogicalResult startCode(FuncOp func);
+  mlir::LogicalResult startKernels();
+  mlir::LogicalResult startKernel(Banker &banker, llvm::Function &kernel);
+  mlir::LogicalResult giveWay(llvm::Function &function, const Refusal &refusal);
 
+  mlir::LogicalResult setRoute(Progress &progress, Needs needs);
+  mlir::LogicalResult runLeg(Progress &progress, llvm::MachineFunction *code,
+                             Refusal &refusal);
+  mlir::LogicalResult advance(Progress &progress, llvm::MachineFunction *code,
+                              Refusal &refusal);
+  mlir::FailureOr<Next> visitCut(Progress &progress,
+                                 llvm::MachineFunction &code, Stage cut);
+  mlir::LogicalResult handOver(Progress &progress, llvm::MachineFunction &code);
   mlir::LogicalResult runSlice(const PipelineSlice &slice);
-  bool hasWork(const llvm::MachineFunction &function, Stage stage,
-               const Progress &progress) const;
-  mlir::LogicalResult allocate(FuncOp func, FunctionReport &report);
-  mlir::FailureOr<Next> cross(llvm::MachineFunction &function, Stage stage,
-                              Progress &progress);
-  mlir::LogicalResult checkCalls(FuncOp func);
+  bool isWaiting(Progress &progress, Stage cut) const;
   bool hasFailed();
 
-  // NativeRoute.cpp.
-  /// Selects and allocates what our own passes can.
-  mlir::LogicalResult runNativePasses();
-
-  mlir::LogicalResult selectModule();
-  mlir::LogicalResult selectKernel(Banker &banker, llvm::Function &kernel);
-  mlir::LogicalResult selectBanked(Progress &progress, Refusal &refusal);
-  mlir::LogicalResult allocateSelected(Progress &progress);
-  mlir::LogicalResult giveWay(llvm::Function &function, const Refusal &refusal);
+  void visitPrepared(llvm::Module &module) override;
+  Next enter(llvm::Function &function) override;
+  Next visit(llvm::MachineFunction &code, Stage cut) override;
+  bool isScheduled(llvm::Function &function) override;
+  void visitFinished(llvm::MachineFunction &code) override;
+  void visitSymbols(llvm::MCContext &symbols) override;
 
   Workspace &workspace;
   const CompileOptions &options;
+  const std::optional<Stage> stop;
   IRLinks links;
-  StageRunner stages;
-  std::optional<Stage> stop;
-  bool isMachineCode, isPrepared = false, keepsOnlyNative = false;
-  /// Whether functions go on after `stop`, to learn what calls to them clobber.
-  bool runsPastStop = false;
-  /// The names that must survive LLVM's module passes, and which are kernels.
-  std::vector<std::pair<std::string, bool>> exported;
+  PassContext &passContext;
+  std::map<Needs, Route> routes;
   llvm::StringMap<Progress> functions;
-  std::vector<Progress *> order;
+  /// In the order of the output.
+  llvm::SetVector<Progress *> order;
+  /// Whether callees go on after `stop`, to learn what calls to them clobber.
+  bool runsPastStop = false;
+  std::optional<DeletedFunctions> deleted;
   llvm::SmallString<0> output;
   llvm::raw_svector_ostream outputStream{output};
   std::optional<Pipeline> pipeline;
+  mlir::TimingScope llvmTime;
 };
 
 } // namespace gcn

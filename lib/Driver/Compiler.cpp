@@ -1,7 +1,6 @@
 //===- Compiler.cpp - The whole backend in one call -----------------------===//
 
 #include "gcn/Driver/Compiler.h"
-#include "Input.h"
 #include "Parallel.h"
 #include "gcn/Bridge/MIRFile.h"
 #include "gcn/Object/Link.h"
@@ -40,10 +39,11 @@ static LogicalResult printCode(Workspace &workspace, raw_ostream &out) {
 
 static void warnOfUnreachedStages(Workspace &workspace) {
   const CompileOptions &options = workspace.options;
-  Stage first = workspace.code ? Stage::Final : Stage::Banked;
-  if (workspace.code)
-    for (FuncOp func : workspace.code->getOps<FuncOp>())
-      first = std::min(first, func.getStage());
+  if (options.stageExits)
+    return;
+  Stage first = workspace.hasOrdinaryCode ? Stage::Banked : Stage::Final;
+  for (FuncOp func : workspace.getCode().getOps<FuncOp>())
+    first = std::min(first, func.getStage());
   Stage last = std::max(first, options.stopAt.value_or(Stage::Final));
   auto warn = [&](const auto &added) {
     if (added.stage < first || added.stage > last)
@@ -60,18 +60,16 @@ static LogicalResult run(Workspace &workspace, MemoryBufferRef input,
   const CompileOptions &options = workspace.options;
   if (Error error = options.check())
     return emitError(workspace.file, toString(std::move(error)));
+  mlir::TimingScope reading = workspace.timing.nest("Reading the input");
   if (failed(readInput(workspace, input)))
     return failure();
+  reading.stop();
   warnOfUnreachedStages(workspace);
-  bool isMachineCode = static_cast<bool>(workspace.code);
   std::optional<Stage> stop = options.getOutputStage();
-  auto &backend = workspace.make<Backend>(workspace);
-  for (FuncOp func : workspace.code->getOps<FuncOp>())
-    backend.adopt(func);
-  if (options.jobs != 1 && workspace.inlineInsts.empty() && !stop &&
-      !isMachineCode && failed(compileInParallel(workspace, backend)))
+  auto &backend = workspace.make<Backend>(workspace, stop);
+  if (!stop && failed(compileInParallel(workspace, backend)))
     return failure();
-  if (failed(backend.run(stop)))
+  if (failed(backend.run()))
     return failure();
   result.report = {workspace.target.chip, workspace.target.features,
                    backend.takeReports()};
@@ -95,23 +93,52 @@ static LogicalResult runTranslation(Workspace &workspace, MemoryBufferRef input,
                                     CompileResult &result) {
   if (!workspace.options.getOutputStage())
     return emitError(workspace.file, "a translation gives gcn or Machine IR");
-  workspace.onlyTranslates = true;
+  workspace.runsPasses = false;
   if (failed(readInput(workspace, input)))
     return failure();
-  if (!workspace.code)
+  if (workspace.hasOrdinaryCode)
     return emitError(workspace.file,
                      "this is not machine code; gcnc --stop-at makes that");
   raw_string_ostream out(result.output);
   return printCode(workspace, out);
 }
 
+static LogicalResult runPrinting(Workspace &workspace, MemoryBufferRef,
+                                 CompileResult &result) {
+  const CompileOptions &options = workspace.options;
+  if (Error error = options.check())
+    return emitError(workspace.file, toString(std::move(error)));
+  std::optional<TargetName> target =
+      report(TargetName::parse(options.chip, options.features), workspace.file);
+  if (!target || target->chip.empty())
+    return target
+               ? emitError(workspace.file, "the passes depend on the target; "
+                                           "choose one, as in --mcpu=gfx942")
+               : failure();
+  mlir::FailureOr<Route> route = planRoute(
+      options,
+      getNeedsOfIR(options, triesNativeSelector(options, target->chip)),
+      options.getOutputStage(), workspace.context);
+  raw_string_ostream out(result.output);
+  if (succeeded(route))
+    printRoute(*route, out);
+  return route;
+}
+
 static CompileResult runJob(decltype(run) job, MemoryBufferRef input,
                             const CompileOptions &options) {
   CompileResult result;
   std::shared_ptr<Workspace> workspace;
-  result.succeeded = succeeded(
-      Workspace::run(workspace, input.getBufferIdentifier(), options,
-                     [&](Workspace &own) { return job(own, input, result); }));
+  do {
+    StringMap<std::string> declined;
+    if (workspace)
+      declined = std::move(workspace->declined);
+    result.succeeded = succeeded(Workspace::run(
+        workspace, input.getBufferIdentifier(), options, [&](Workspace &own) {
+          own.declined = std::move(declined);
+          return job(own, input, result);
+        }));
+  } while (workspace->mustRestart && !workspace->hasErrors());
   result.diagnostics = std::move(workspace->diagnostics);
   if (!result.succeeded)
     result.output.clear();
@@ -126,6 +153,10 @@ CompileResult gcn::compile(MemoryBufferRef input,
 CompileResult gcn::translate(MemoryBufferRef input,
                              const CompileOptions &options) {
   return runJob(runTranslation, input, options);
+}
+
+CompileResult gcn::printPipeline(const CompileOptions &options) {
+  return runJob(runPrinting, {"", "gcnc"}, options);
 }
 
 CompileResult gcn::compile(mlir::Operation *module,

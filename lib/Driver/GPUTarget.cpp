@@ -1,9 +1,10 @@
 //===- GPUTarget.cpp - From a gpu.module to a gpu.object ------------------===//
 
 #include "GPUTarget.h"
-#include "CodeObjectVersion.h"
+#include "gcn/Bridge/Target.h"
 #include "gcn/Driver/Passes.h"
 #include "gcn/Frontend/MLIR.h"
+#include "gcn/Object/Link.h"
 
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "llvm/ADT/StringExtras.h"

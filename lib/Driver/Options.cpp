@@ -1,8 +1,8 @@
 //===- Options.cpp - What to compile, and how -----------------------------===//
 
 #include "gcn/Driver/Options.h"
+#include "Route.h"
 #include "UserCode.h"
-#include "gcn/Passes/Rewrites.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -55,20 +55,32 @@ struct Setting {
     return choose<bool>(field, {{"true", true}, {"false", false}});
   }
 
-  Error readRewrites(std::vector<std::string> &field) const {
-    auto names = map_range(getRewrites(),
-                           [](const Rewrite &one) { return one.name.str(); });
-    for (StringRef rewrite : split(value, ',')) {
-      if (!is_contained(names, rewrite))
-        return refuse(join(names, ", "));
-      field.push_back(rewrite.str());
-    }
+  Error readList(std::vector<std::string> &field) const {
+    append_range(field,
+                 map_range(split(value, ','), std::mem_fn(&StringRef::str)));
     return Error::success();
+  }
+
+  /// A switch that stands for a list of all passes.
+  Error readAll(std::vector<std::string> &field) const {
+    bool isOn = false;
+    Error error = readSwitch(isOn);
+    field.insert(field.end(), isOn, "all");
+    return error;
   }
 
   StringRef name, value;
 };
 } // namespace
+
+static Error checkDisabled(ArrayRef<std::string> names) {
+  for (StringRef name : names)
+    if (!is_contained(optionalPasses, name) && !isRuleName(name))
+      return Setting{"disable", name}.refuse(
+          join(ArrayRef(optionalPasses), ", ") +
+          ", or a rule of docs/coverage.md");
+  return Error::success();
+}
 
 static constexpr unsigned maxJobs = 1024, maxRegisters = 1024, maxWaves = 20;
 
@@ -110,11 +122,29 @@ Error CompileOptions::set(StringRef name, StringRef value) {
   if (name == "patterns")
     return addPatterns(*this, value);
   if (name == "passes")
-    return addPipeline(*this, value);
+    return addPasses(*this, value);
   if (name == "load-pass-plugin")
     return loadPassPlugin(value);
-  if (name == "disable")
-    return setting.readRewrites(disabled);
+  if (name == "pipeline")
+    return readPipeline(*this, value);
+  if (name == "rule")
+    return addRule(*this, value);
+  if (name == "disable") {
+    cantFail(setting.readList(disabled));
+    return checkDisabled(disabled);
+  }
+  if (name == "mlir-print-ir-before")
+    return setting.readList(instrumentation.printsBefore);
+  if (name == "mlir-print-ir-after")
+    return setting.readList(instrumentation.printsAfter);
+  if (name == "mlir-print-ir-before-all")
+    return setting.readAll(instrumentation.printsBefore);
+  if (name == "mlir-print-ir-after-all")
+    return setting.readAll(instrumentation.printsAfter);
+  if (name == "mlir-print-ir-after-change")
+    return setting.readSwitch(instrumentation.printsOnlyChanges);
+  if (name == "mlir-timing")
+    return setting.readSwitch(instrumentation.timesPasses);
   if (name == "fp-contract")
     return setting.choose<bool>(fusesFloatOps, {{"on", false}, {"fast", true}});
   if (name == "emit")
@@ -155,9 +185,16 @@ Error CompileOptions::check() const {
     if (Error error = CompileOptions().set("code-object-version",
                                            utostr(codeObjectVersion)))
       return error;
-  for (const std::string &rewrite : disabled)
-    if (Error error = CompileOptions().set("disable", rewrite))
+  if (Error error = checkDisabled(disabled))
+    return error;
+  for (const Rule &rule : rules)
+    if (Error error = rule.check())
       return error;
+  AllocationOptions budget = allocation;
+  budget.strategy = nullptr;
+  if (stageExits && (!disabled.empty() || budget.hasDemands()))
+    return createStringError("with --pipeline, put --disable and a register "
+                             "budget into the file's own lines");
   if (stopAt && !getOutputStage())
     return createStringError(
         "--stop-at gives IR, so it takes --emit=gcn, bytecode or mir");

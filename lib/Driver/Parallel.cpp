@@ -1,14 +1,15 @@
 //===- Parallel.cpp - One module on several threads -----------------------===//
 //
 // An LLVM context is for one thread, so each thread reads its own copy of the
-// module from bitcode. Only gcn functions come back, which refer to the module
-// by name and by number.
+// module from bitcode, and from text what was written as gcn ops. Only gcn
+// functions come back, which refer to the module by name and by number.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Parallel.h"
 #include "gcn/Dialect/Inst.h"
 
+#include "mlir/Parser/Parser.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -40,13 +41,18 @@ struct Share {
 
 /// A caller is allocated around the registers that its callees use, so the two
 /// stay together.
-static std::vector<Share> divide(const Module &module, unsigned threads) {
+static std::vector<Share> divide(Workspace &workspace, unsigned threads) {
+  const Module &module = *workspace.ir;
+  StringMap<size_t> sizeByHand;
+  for (FuncOp func : workspace.code->getOps<FuncOp>())
+    sizeByHand[func.getSymName()] = range_size(func.getOps());
   EquivalenceClasses<const Function *> groups;
   size_t total = 0;
   for (const Function &function : module) {
     if (function.isDeclarationForLinker())
       continue;
     groups.insert(&function);
+    total += sizeByHand.lookup(function.getName());
     for (const Instruction &instruction : instructions(function)) {
       ++total;
       for (const Value *operand : instruction.operands())
@@ -63,7 +69,8 @@ static std::vector<Share> divide(const Module &module, unsigned threads) {
     Share &share = whole.emplace_back();
     for (const Function *function : groups.members(*group)) {
       share.names.insert(function->getName());
-      share.size += function->getInstructionCount();
+      share.size += function->getInstructionCount() +
+                    sizeByHand.lookup(function->getName());
     }
   }
   sort(whole, [](const Share &a, const Share &b) { return a.size > b.size; });
@@ -144,10 +151,37 @@ static void takeSignature(Function &kernel, const Function &copy) {
   dropBody(kernel);
 }
 
-static LogicalResult compileShare(Workspace &workspace, StringRef bitcode,
+static std::string printWithLocations(mlir::Operation *op) {
+  std::string text;
+  raw_string_ostream out(text);
+  if (op)
+    op->print(out, mlir::OpPrintingFlags().enableDebugInfo().assumeVerified());
+  return text;
+}
+
+namespace {
+/// What each thread reads its copy from.
+struct Copy {
+  std::string bitcode, code, inlineInsts;
+};
+} // namespace
+
+static LogicalResult compileShare(Workspace &workspace, const Copy &copy,
                                   Share &share, bool isNative) {
+  mlir::ParserConfig config(&workspace.context, /*verifyAfterParse=*/false);
+  workspace.code = cast_if_present<gcn::ModuleOp>(
+      mlir::parseSourceString(copy.code, config).release());
+  if (!copy.inlineInsts.empty())
+    workspace.inlineInsts =
+        mlir::parseSourceString<mlir::ModuleOp>(copy.inlineInsts, config);
+  if (workspace.hasErrors())
+    return failure();
+  for (FuncOp func : make_early_inc_range(workspace.code->getOps<FuncOp>()))
+    if (!share.names.contains(func.getSymName()))
+      func.erase();
+  workspace.hasOrdinaryCode = true;
   workspace.ir =
-      cantFail(getLazyBitcodeModule({bitcode, ""}, workspace.irContext));
+      cantFail(getLazyBitcodeModule({copy.bitcode, ""}, workspace.irContext));
   for (Function &function : *workspace.ir)
     if (!function.isDeclaration() &&
         !share.names.contains(function.getName())) {
@@ -156,9 +190,10 @@ static LogicalResult compileShare(Workspace &workspace, StringRef bitcode,
     }
   if (Error error = workspace.ir->materializeAll())
     return emitError(workspace.file, toString(std::move(error)));
-  auto &backend = workspace.make<Backend>(workspace);
-  isNative ? backend.keepOnlyNative() : backend.markPrepared();
-  if (failed(backend.run(Stage::Final)))
+  auto &backend = workspace.make<Backend>(workspace, Stage::Final);
+  backend.keepsOnlyNative = isNative;
+  backend.isPrepared = !isNative;
+  if (failed(backend.run()))
     return failure();
   share.reports = backend.takeReports();
   return success();
@@ -168,39 +203,43 @@ LogicalResult gcn::compileInParallel(Workspace &workspace, Backend &backend) {
   Module &module = *workspace.ir;
   unsigned threads =
       hardware_concurrency(workspace.options.jobs).compute_thread_count();
-  // An alias needs the body of its function in every copy.
-  if (!module.alias_empty() || divide(module, threads).empty())
+  // An alias needs the body of its function in every copy. The IR of resumed
+  // code may no longer show its calls, and output from threads would mix.
+  if (workspace.options.jobs == 1 || !module.alias_empty() ||
+      workspace.isResumed() || workspace.options.instrumentation.isOn() ||
+      divide(workspace, threads).empty())
     return success();
   // The native selector must see the kernels before LLVM's module passes do.
-  bool isNative =
-      backend.triesNativeSelector() &&
-      any_of(module, [](const Function &function) {
-        return function.getCallingConv() == CallingConv::AMDGPU_KERNEL;
-      });
+  bool isNative = backend.triesNativeSelector() && any_of(module, isKernel);
   if (isNative)
     backend.getLinks().nameGlobals();
   else if (failed(backend.prepare()))
     return failure();
-  auto &shares = workspace.make<std::vector<Share>>(divide(module, threads));
+  auto &shares = workspace.make<std::vector<Share>>(divide(workspace, threads));
   numberScopes(module, backend.getLinks());
   int sharedNodes = backend.getLinks().getNumNodes();
-  std::string bitcode = backend.getLinks().writeBitcode();
+  Copy copy{backend.getLinks().writeBitcode(),
+            printWithLocations(*workspace.code),
+            printWithLocations(*workspace.inlineInsts)};
 
   std::vector<std::thread> workers;
-  StringRef name = cast<mlir::FileLineColLoc>(workspace.file).getFilename();
+  StringRef name = workspace.file.getFilename();
   for (Share &share : shares)
     workers.emplace_back([&] {
       share.succeeded = succeeded(Workspace::run(
           share.workspace, name, workspace.options, [&](Workspace &own) {
             own.target = workspace.target;
             own.source = workspace.source;
-            return compileShare(own, bitcode, share, isNative);
+            own.declined = workspace.declined;
+            return compileShare(own, copy, share, isNative);
           }));
     });
   for_each(workers, std::mem_fn(&std::thread::join));
 
   for (Share &share : shares) {
     Workspace &own = *share.workspace;
+    for (const auto &[name, reason] : own.declined)
+      workspace.declined[name] = reason;
     // What cannot come back is compiled again, with its messages.
     if (share.succeeded &&
         !all_of(own.code->getOps<FuncOp>(),
@@ -209,11 +248,14 @@ LogicalResult gcn::compileInParallel(Workspace &workspace, Backend &backend) {
     append_range(workspace.diagnostics, own.diagnostics);
     if (!share.succeeded)
       return failure();
-    for (auto [func, report] :
-         zip_equal(own.code->getOps<FuncOp>(), share.reports)) {
-      if (isNative)
-        takeSignature(*module.getFunction(func.getSymName()),
-                      *own.ir->getFunction(func.getSymName()));
+    StringMap<FuncOp> finished;
+    for (FuncOp func : own.code->getOps<FuncOp>())
+      finished[func.getSymName()] = func;
+    for (FunctionReport &report : share.reports) {
+      FuncOp func = finished.lookup(report.name);
+      if (report.isel == "native")
+        takeSignature(*module.getFunction(report.name),
+                      *own.ir->getFunction(report.name));
       backend.adoptFinished(func, std::move(report));
     }
   }

@@ -4,10 +4,16 @@
 #include "GPUTarget.h"
 #include "gcn/Frontend/MLIR.h"
 
-#include "gcn/Passes/Select.h"
+#include "gcn/Passes/Passes.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Parser/Parser.h"
-#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassRegistry.h"
+
+namespace gcn {
+#define GEN_PASS_DEF_LLVMPASS
+#define GEN_PASS_REGISTRATION
+#include "gcn/Passes/Passes.h.inc"
+} // namespace gcn
 
 using namespace mlir;
 using namespace gcn;
@@ -52,7 +58,53 @@ static void replaceBody(GPUModuleOp module, gcn::ModuleOp code) {
   code->moveBefore(module.getBody(), module.getBody()->end());
 }
 
+/// The result holds one gcn.module. Null after an error.
+static OwningOpRef<mlir::ModuleOp> compileToStage(Operation *module,
+                                                  CompileOptions options) {
+  options.emit = OutputKind::Bytecode;
+  CompileResult result = compileInContext(module, options);
+  if (!result.succeeded)
+    return nullptr;
+  return parseSourceString<mlir::ModuleOp>(result.output, module->getContext());
+}
+
 namespace {
+/// In a route, this only marks the span, which the driver has run by then.
+struct LLVMPass : gcn::impl::LLVMPassBase<LLVMPass> {
+  using Base::Base;
+
+  LogicalResult initialize(MLIRContext *context) override {
+    auto *dialect = context->getOrLoadDialect<GCNDialect>();
+    isInRoute = dialect->getRegisteredInterface<PassContext>();
+    // Reading the result would register them, perhaps on several threads.
+    if (!isInRoute)
+      dialect->registerAllInstructions();
+    options.stageExits.emplace();
+    options.regalloc = Allocator::LLVM;
+    return applySetting(options, "stop-at=" + to, UnknownLoc::get(context));
+  }
+
+  void runOnOperation() override {
+    if (isa<FuncOp>(getOperation()) && !isInRoute) {
+      emitError(getOperation()->getLoc(), "gcn-llvm runs on a whole module");
+      return signalPassFailure();
+    }
+    getOperation()->walk<WalkOrder::PreOrder>([&](gcn::ModuleOp module) {
+      if (OwningOpRef<mlir::ModuleOp> top = compileToStage(module, options)) {
+        auto result = cast<gcn::ModuleOp>(top->getBody()->front());
+        module.setLlvmIrAttr(result.getLlvmIrAttr());
+        module.getBodyRegion().takeBody(result.getBodyRegion());
+      } else {
+        signalPassFailure();
+      }
+      return WalkResult::skip();
+    });
+  }
+
+  CompileOptions options;
+  bool isInRoute = false;
+};
+
 /// The options that all of these passes take.
 template <typename Derived>
 struct TargetPass : PassWrapper<Derived, OperationPass<mlir::ModuleOp>> {
@@ -170,16 +222,11 @@ struct BackendPass : TargetPass<Derived> {
   }
 
   LogicalResult stopAtStage(GPUModuleOp module, CompileOptions &options) {
-    options.emit = OutputKind::Bytecode;
-
-    CompileResult result = compileInContext(module, options);
-    if (!result.succeeded || failed(adaptLaunches(module)))
+    OwningOpRef<mlir::ModuleOp> top = compileToStage(module, options);
+    if (!top || failed(adaptLaunches(module)))
       return failure();
-    auto top =
-        parseSourceString<mlir::ModuleOp>(result.output, module.getContext());
-    if (top)
-      replaceBody(module, cast<gcn::ModuleOp>(top->getBody()->front()));
-    return success(static_cast<bool>(top));
+    replaceBody(module, cast<gcn::ModuleOp>(top->getBody()->front()));
+    return success();
   }
 
   LogicalResult compileModule(GPUModuleOp module) {
@@ -247,10 +294,7 @@ std::unique_ptr<Pass> gcn::createCompilePass(CompileOptions options) {
 }
 
 void gcn::registerPasses() {
-  registerRewritePasses();
-  registerSelectPass();
-  registerAllocationPasses();
-  registerPass(createPatternsPass);
+  registerMachinePasses();
   PassRegistration<AttachTargetPass>();
   PassRegistration<CompilePass>();
   PassRegistration<StagePass<Stage::Banked>>();

@@ -11,7 +11,18 @@ namespace gcn {
 llvm::Error addPatterns(CompileOptions &options, llvm::StringRef value);
 
 /// `value` is `[STAGE:]PIPELINE`.
-llvm::Error addPipeline(CompileOptions &options, llvm::StringRef value);
+llvm::Error addPasses(CompileOptions &options, llvm::StringRef value);
+
+/// `path` has one pass on each line, as printPipeline() gives them.
+llvm::Error readPipeline(CompileOptions &options, llvm::StringRef path);
+
+/// `value` is `NAME: LEFT => RIGHT`.
+llvm::Error addRule(CompileOptions &options, llvm::StringRef value);
+
+/// Appends the passes of a textual pipeline, or says on `errors` why not.
+mlir::LogicalResult parsePasses(llvm::StringRef text,
+                                mlir::OpPassManager &manager,
+                                llvm::raw_ostream &errors = llvm::nulls());
 
 /// The plugin's passes stay registered for the life of the process.
 llvm::Error loadPassPlugin(llvm::StringRef path);

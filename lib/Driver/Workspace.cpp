@@ -1,23 +1,23 @@
 //===- Workspace.cpp - What one thread of a compile owns ------------------===//
 
 #include "Workspace.h"
+#include "GPUTarget.h"
 #include "Recovery.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
 #include "llvm/Support/BuryPointer.h"
-#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace gcn;
 using Severity = mlir::DiagnosticSeverity;
 
 Workspace::Workspace(StringRef inputName, const CompileOptions &options)
-    : options(options), context(mlir::MLIRContext::Threading::DISABLED),
-      file(getFileLocation(context, inputName)), current(file),
-      irDiagnostics(irContext, file),
-      usesGlobalISel(options.isel == Selector::LLVMGlobal) {
+    : Unit(inputName, options), options(options), current(file) {
+  usesGlobalISel = options.isel == Selector::LLVMGlobal;
+  isLinked = options.getOutputKind() == OutputKind::CodeObject;
+  tracksLines = options.reportsPressure && !options.getOutputStage();
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler(
       [this](mlir::Diagnostic &diagnostic) { record(diagnostic); });
@@ -26,20 +26,7 @@ Workspace::Workspace(StringRef inputName, const CompileOptions &options)
     GCNDialect::loadOnDemand(context);
   else
     context.loadDialect<GCNDialect>();
-}
-
-Workspace::~Workspace() { releaseObjects(); }
-
-void Workspace::releaseObjects() {
-  while (!objects.empty())
-    objects.pop_back();
-}
-
-TargetMachine &Workspace::getMachine() {
-  if (!machine)
-    machine = createTargetMachine(
-        target, {options.optLevel, usesGlobalISel, options.fusesFloatOps});
-  return *machine;
+  attachTargetInterface(context);
 }
 
 //===----------------------------------------------------------------------===//
@@ -80,15 +67,14 @@ static std::string getCause(mlir::Diagnostic &diagnostic) {
 
 mlir::FileLineColLoc Workspace::getPlace(mlir::Diagnostic &diagnostic) const {
   auto place = diagnostic.getLocation()->findInstanceOf<mlir::FileLineColLoc>();
-  return place ? place : cast<mlir::FileLineColLoc>(file);
+  return place ? place : file;
 }
 
 void Workspace::print(raw_ostream &out, mlir::Diagnostic &diagnostic) const {
-  auto input = cast<mlir::FileLineColLoc>(file);
   mlir::FileLineColLoc place = getPlace(diagnostic);
-  bool isInInput = place.getFilename() == input.getFilename();
+  bool isInInput = place.getFilename() == file.getFilename();
   if (!isInInput)
-    out << input.getFilename().getValue() << ": ";
+    out << file.getFilename().getValue() << ": ";
   out << place.getFilename().getValue();
   if (place.getLine())
     out << ':' << place.getLine() << ':' << place.getColumn();
@@ -170,6 +156,13 @@ LogicalResult Workspace::run(std::shared_ptr<Workspace> &workspace,
     // Its state may be too broken to take apart.
     BuryPointer(new std::shared_ptr(workspace));
   };
-  runRecoverably([&] { result = job(*workspace); }, recover);
+  auto runTimed = [&] {
+    // Timers belong to the thread that makes them.
+    workspace->timers.clear();
+    workspace->timers.setEnabled(options.instrumentation.timesPasses);
+    workspace->timing = workspace->timers.getRootScope();
+    result = job(*workspace);
+  };
+  runRecoverably(runTimed, recover);
   return failure(failed(result) || workspace->hasErrors());
 }

@@ -1,6 +1,7 @@
 //===- Forms.cpp - Opcodes that do the same work --------------------------===//
 
 #include "gcn/Machine/Forms.h"
+#include "gcn/Machine/Errata.h"
 
 #include "gcn/Machine/Instructions.h"
 #include "llvm/MC/MCInstrInfo.h"
@@ -115,4 +116,25 @@ DualIssueSlots gcn::getDualIssueSlots(const Chip &chip, unsigned opcode) {
   default:
     return DualIssueSlots::None;
   }
+}
+
+bool gcn::canIssueTogether(const Chip &chip, const DualIssueHalf &a,
+                           const DualIssueHalf &b) {
+  int banks = needsDualIssueParity(chip) ? 2 : 4;
+  auto sharesBank = [&](unsigned index) {
+    return a.sources[index] >= 0 && b.sources[index] >= 0 &&
+           a.sources[index] % banks == b.sources[index] % banks &&
+           !(chip.getGeneration() >= 12 &&
+             a.sources[index] == b.sources[index] &&
+             (hasWideDualIssue(chip) || a.sources[1] + b.sources[1] == -2));
+  };
+  bool hasLiteral = a.literal || b.literal;
+  return b.slots != DualIssueSlots::None &&
+         (a.slots == DualIssueSlots::Either ||
+          b.slots == DualIssueSlots::Either) &&
+         ((a.result ^ b.result) & 1 ||
+          (hasWideDualIssue(chip) && !hasLiteral)) &&
+         !sharesBank(0) && !sharesBank(1) &&
+         (!a.literal || !b.literal || a.literal == b.literal) &&
+         a.scalars + b.scalars + hasLiteral <= 2;
 }

@@ -157,9 +157,14 @@ void Tables::addNamedRegisters() {
         facts[reg].baseClass = members.getID();
   }
 
-  scc = named("scc"), m0 = named("m0"), null = named("sgpr_null");
-  vcc = named("vcc"), vccLo = named("vcc_lo");
-  exec = named("exec"), execLo = named("exec_lo"), execHi = named("exec_hi");
+  scc = named("scc");
+  m0 = named("m0");
+  null = named("sgpr_null");
+  vcc = named("vcc");
+  vccLo = named("vcc_lo");
+  exec = named("exec");
+  execLo = named("exec_lo");
+  execHi = named("exec_hi");
   auto placeScalar = [&](PhysReg reg, unsigned first, unsigned count) {
     Span span = Span::ofWords(Bank::SGPR, first, count);
     place(reg.getId(), span);

@@ -129,6 +129,8 @@ SelectionFacts::SelectionFacts(const Chip &chip)
       hasWideLiterals(chip.hasFeature("64-bit-literals")),
       keepsOtherHalf(!chip.hasFeature("sramecc-support")),
       mayIgnoreTrap(chip.hasFeature("priv-enabled-trap2-nop-bug")),
+      misreadsPlainFP8(chip.hasFeature("cvt-fp8-vop1-bug")),
+      replaysLoads(chip.hasFeature("xnack-support")),
       hasFastDoubles(chip.getGeneration() < 10),
       cachePolicyBits(chip.getGeneration() >= 12 ? 0x3f : 0x17),
       swizzleBit(chip.getGeneration() >= 12 ? 0x40 : 0x8) {}

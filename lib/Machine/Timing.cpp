@@ -40,14 +40,13 @@ unsigned gcn::getHazardDistance(const Chip &chip, unsigned producer,
                                 unsigned consumer, bool isScalar) {
   if (chip.getGeneration() >= 10 || !hasFormat(producer, Format::VALU))
     return 0;
-  constexpr auto transcendental = Format(1 << 16);
   bool isVALU = hasFormat(consumer, Format::VALU);
   if (isScalar)
     return isVALU ? 3 : hasFormat(consumer, Format::SALU) ? 0 : 6;
   if (hasFormat(consumer, Format::DPP) || isMatrix(consumer))
     return 3;
   return isVALU && (readsOtherLanes(consumer) ||
-                    hasFormat(producer, transcendental | Format::SDWA))
+                    hasFormat(producer, Format::Transcendental | Format::SDWA))
              ? 2
              : 0;
 }

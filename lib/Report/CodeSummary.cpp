@@ -8,6 +8,9 @@
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCExpr.h"
+#include "llvm/MC/MCSymbol.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -152,4 +155,51 @@ CodeSummary gcn::summarize(const MachineFunction &function,
   if (input)
     findLines(function, *input, code);
   return code;
+}
+
+Resources Resources::of(const MachineFunction &function) {
+  HiddenInfo hidden = HiddenInfo::of(function);
+  Resources needs;
+  needs.spilledSGPRs = hidden.spilledSGPRs;
+  needs.spilledVGPRs = hidden.spilledVGPRs;
+  needs.lds = getLDSSize(function);
+  return needs;
+}
+
+/// They are in symbols such as `f.num_vgpr`.
+void Resources::addTotals(StringRef function, MCContext &symbols,
+                          const Chip &chip) {
+  auto read = [&](StringRef name) -> uint64_t {
+    int64_t value = 0;
+    for (StringRef prefix : {"", ".L", ".L.L"})
+      if (MCSymbol *symbol =
+              symbols.lookupSymbol(prefix + function + "." + name);
+          symbol && symbol->isVariable())
+        symbol->getVariableValue()->evaluateAsAbsolute(value);
+    return value;
+  };
+  vgprs = read("num_vgpr");
+  agprs = read("num_agpr");
+  sgprs = read("numbered_sgpr") +
+          chip.getExtraSGPRs(read("uses_vcc"), read("uses_flat_scratch"));
+  scratch = read("private_seg_size");
+}
+
+std::vector<SpillReport> gcn::describeSpills(ArrayRef<Spill> spills) {
+  std::map<std::tuple<StringRef, unsigned, StringRef>, SpillReport> byLine;
+  for (const Spill &spill : spills) {
+    auto place = spill.location->findInstanceOf<mlir::FileLineColLoc>();
+    StringRef file = place ? place.getFilename().getValue() : "";
+    unsigned line = place ? place.getLine() : 0;
+    SpillReport &sum =
+        byLine
+            .try_emplace({file, line, spill.home},
+                         SpillReport{file.str(), line, spill.home.str()})
+            .first->second;
+    sum.bytes += spill.bytes;
+    sum.stores += spill.stores;
+    sum.reloads += spill.reloads;
+  }
+  auto sums = make_second_range(byLine);
+  return {sums.begin(), sums.end()};
 }

@@ -4,6 +4,7 @@
 #include "Figures.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -121,6 +122,22 @@ void Report::printTable(raw_ostream &out) const {
     printNotes(out, function);
 }
 
+void Report::printStatistics(raw_ostream &out) const {
+  std::map<std::string, unsigned> counts;
+  for (const FunctionReport &function : functions) {
+    for (const auto &[rewrite, log] : function.rewrites) {
+      counts[rewrite + " fired"] += log.fired;
+      for (const auto &[reason, count] : log.declined)
+        counts[rewrite + " declined: " + reason] += count;
+    }
+    for (const auto &[rule, count] : function.rules)
+      counts["select: the rule " + rule + " fired"] += count;
+  }
+  out << "... Pass statistics report ...\n";
+  for (const auto &[what, count] : counts)
+    out << "  (S) " << format_decimal(count, 6) << ' ' << what << '\n';
+}
+
 /// One number for each instruction, on one line.
 static void printSeries(json::OStream &json, StringRef key,
                         const CodeSummary &code,
@@ -196,6 +213,10 @@ static void printFunction(json::OStream &json, const FunctionReport &function) {
         json::Object{{"fired", log.fired}, {"declined", std::move(declined)}};
   }
   json.attribute("rewrites", std::move(rewrites));
+  json.attributeObject("rules", [&] {
+    for (const auto &[rule, count] : function.rules)
+      json.attribute(json::fixUTF8(rule), count);
+  });
 }
 
 void Report::printJSON(raw_ostream &out) const {

@@ -13,6 +13,9 @@
 #include "Explain.h"
 
 #include "gcn/Machine/Occupancy.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "gcn-allocate"
 
 using namespace gcn;
 using namespace gcn::alloc;
@@ -29,7 +32,7 @@ struct Outcome {
 
 class Allocator {
 public:
-  Allocator(FuncOp func, const AllocationOptions &options, AllocationLog &log)
+  Allocator(FuncOp func, const AllocationOptions &options, FunctionLog &log)
       : func(func), chip(func.getTarget()), options(options), log(log),
         strategy(options.strategy ? *options.strategy : ownStrategy),
         budget(func, options) {}
@@ -42,11 +45,12 @@ private:
   LogicalResult fit(Outcome &outcome, File file, unsigned limit, unsigned goal);
   void placeSpillSlots(Outcome &outcome, File file);
   FailureOr<Outcome> attempt(unsigned slack);
+  void show(StringRef step, const Program &program) const;
 
   FuncOp func;
   const Chip &chip;
   AllocationOptions options;
-  AllocationLog &log;
+  FunctionLog &log;
   Strategy ownStrategy;
   const Strategy &strategy;
   Budget budget;
@@ -64,6 +68,14 @@ private:
 //===----------------------------------------------------------------------===//
 // Attempts
 //===----------------------------------------------------------------------===//
+
+void Allocator::show(StringRef step, const Program &program) const {
+  if (!options.printsSteps)
+    return;
+  llvm::errs() << "// -----// " << FuncOp(func).getSymName() << " after "
+               << step << " //----- //\n";
+  program.dump();
+}
 
 static bool hasSpillSlots(const Program &program, File file) {
   return llvm::any_of(program.variables, [&](const Variable &variable) {
@@ -118,8 +130,8 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
                     fileNames[file] + ", and spills are forbidden");
       if (outcome.program.irregularExecWrite && file != SGPR) {
         explain = [this, op = outcome.program.irregularExecWrite] {
-          log.obstacle = op;
-          log.reason = "it changes EXEC in a way that spills cannot follow";
+          log.refusal = {op->getLoc(), op->getName().getStringRef().str(),
+                         "it changes EXEC in a way that spills cannot follow"};
         };
         return failure();
       }
@@ -127,6 +139,9 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
     Assignment result =
         spilled ? strategy.assign(*spilled, Liveness(*spilled), pool)
                 : strategy.assign(outcome.program, liveness, pool);
+    LLVM_DEBUG(llvm::dbgs() << fileNames[file] << ": a pressure of " << target
+                            << " of " << peak << " leaves " << result.missing
+                            << " units without a place\n");
     if (result.conflict >= 0)
       return fail("a pinned register is taken, reserved or beyond the budget",
                   spilled ? -1 : result.conflict);
@@ -184,7 +199,9 @@ FailureOr<Outcome> Allocator::attempt(unsigned slack) {
     return failure();
   Outcome outcome{std::move(*scheduled)};
   Program &program = outcome.program;
+  show("schedule", program);
   coalesce(program, mergesPins);
+  show("coalesce", program);
 
   unsigned maskWords = program.hasWholeWaveCode ? chip.getLanes() / 32 : 0;
   unsigned scalarLimit =
@@ -231,6 +248,7 @@ FailureOr<Outcome> Allocator::attempt(unsigned slack) {
     placeSpillSlots(outcome, Scratch);
     outcome.log.add(program, 1 << AGPR | 1 << Scratch);
   }
+  show("spill and assign", program);
   outcome.vectorWords =
       countVectorRegisters(chip, outcome.used[VGPR], outcome.used[AGPR]);
   return outcome;
@@ -242,10 +260,12 @@ LogicalResult Allocator::prepare() {
            << chip.getName() << " runs at most " << getMaxWaves(chip)
            << " waves on a SIMD, not " << options.waves;
   for (bool usesAGPRs : {false, true}) {
-    FailureOr<Program> built = ProgramBuilder(func, usesAGPRs, log).run();
+    FailureOr<Program> built =
+        ProgramBuilder(func, usesAGPRs, log.refusal).run();
     if (failed(built))
       return failure();
     source = std::move(*built);
+    show("lower", source);
     for (BasicBlock &block : source.blocks)
       block.keepsOrder |= options.keepsOrder;
 
@@ -287,6 +307,12 @@ LogicalResult Allocator::run() {
     FailureOr<Outcome> outcome = attempt(slack);
     if (failed(outcome) && isLast && !best && std::exchange(mergesPins, false))
       outcome = attempt(slack);
+    LLVM_DEBUG(llvm::dbgs()
+               << "a slack of " << slack << " below " << vectorGoal
+               << " VGPRs takes "
+               << (failed(outcome) ? "too many"
+                                   : Twine(outcome->vectorWords).str())
+               << '\n');
     unsigned excess = vectorGoal / 16;
     if (succeeded(outcome)) {
       excess =
@@ -329,6 +355,7 @@ LogicalResult Allocator::run() {
                    [](const Node &node) { return node.kind == Node::Keep; });
   dropRedundantRestores(program);
   pairForDualIssue(program);
+  show("pair", program);
   unsigned scalarSpills = 0;
   for (const Spill &spill : best->log.spills)
     scalarSpills += spill.home == "lanes" ? spill.bytes / 4 : 0;
@@ -336,6 +363,7 @@ LogicalResult Allocator::run() {
     recordScalarSpills(func, scalarSpills);
   log.spills = std::move(best->log.spills);
   emit(program, func);
+  func->removeDiscardableAttr(nativeAttrName);
   func->setAttr(scheduledAttrName, UnitAttr::get(func.getContext()));
   return success();
 }
@@ -347,14 +375,15 @@ LogicalResult Allocator::run() {
 Strategy::~Strategy() = default;
 
 LogicalResult gcn::allocateRegisters(FuncOp func, AllocationOptions options,
-                                     AllocationLog &log) {
+                                     FunctionLog &log) {
+  assert(getMainStage(func.getStage()) == Stage::Selected && "not selected");
   if (failed(readDemands(func, options)))
     return failure();
   return Allocator(func, options, log).run();
 }
 
 LogicalResult gcn::scheduleInstructions(FuncOp func, AllocationOptions options,
-                                        AllocationLog &log) {
+                                        FunctionLog &log) {
   if (failed(readDemands(func, options)))
     return failure();
   Allocator allocator(func, options, log);

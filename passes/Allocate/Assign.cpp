@@ -150,7 +150,7 @@ Bits Assigner::findBarredOrigins(const Item &item) {
 
 bool Assigner::fits(const Item &item, const Bits &barred, int origin) const {
   const Variable &variable = program.variables[item.variable];
-  bool isVCC = pool.file == SGPR && origin == Constraint::vcc &&
+  bool isVCC = pool.file == SGPR && origin == vccNumber &&
                variable.size == program.chip->getLanes() / 32;
   return variable.constraint.allows(origin) &&
          (isVCC || origin + variable.size <= int(pool.limit)) &&
@@ -163,7 +163,7 @@ void Assigner::take(const Item &item, int origin) {
   for (const Segment &segment : item.segments)
     timeline->take(segment.start, segment.end, origin + segment.offset,
                    segment.size);
-  if (pool.file != SGPR || origin < Constraint::vcc)
+  if (pool.file != SGPR || origin < vccNumber)
     result.used = std::max<unsigned>(result.used, origin + variable.size);
 }
 
@@ -174,7 +174,7 @@ bool Assigner::place(const Item &item, bool onlyByHint) {
     if (int at = program.variables[other].place; at != Constraint::anywhere)
       hints.push_back(at + distance);
   if (variable.prefersVCC)
-    hints.push_back(Constraint::vcc);
+    hints.push_back(vccNumber);
   if (onlyByHint && hints.empty())
     return false;
 

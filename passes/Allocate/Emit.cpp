@@ -238,7 +238,7 @@ PhysReg Emitter::getPair(Access low, Access high) const {
   if (file > VGPR || variableOf(high).getFile() != file || low.size != step ||
       high.size != step || getStart(low) % 4 ||
       getStart(high) != getStart(low) + 2 ||
-      (file == SGPR && getStart(low) >= 2 * Constraint::vcc))
+      (file == SGPR && getStart(low) >= 2 * vccNumber))
     return {};
   return PhysReg::get({getRegister(low).getSpan().begin, 4});
 }

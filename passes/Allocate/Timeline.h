@@ -29,7 +29,8 @@ public:
             somewhere(node)[word] |= mask;
           },
           [&](unsigned node) { somewhere(node)[word] |= mask; });
-      unit += size, count -= size;
+      unit += size;
+      count -= size;
     }
   }
 
@@ -52,7 +53,8 @@ private:
 
   template <typename Inside, typename Above>
   void walk(unsigned first, unsigned last, Inside inside, Above above) {
-    first += numLeaves, last += numLeaves;
+    first += numLeaves;
+    last += numLeaves;
     for (unsigned left = first, right = last + 1; left < right;
          left /= 2, right /= 2) {
       if (left & 1)
@@ -60,7 +62,7 @@ private:
       if (right & 1)
         inside(--right);
     }
-    while ((first /= 2, last /= 2)) {
+    for (first /= 2, last /= 2; last; first /= 2, last /= 2) {
       above(first);
       if (last != first)
         above(last);

@@ -17,19 +17,15 @@ static void describeAddress(const Program &program, const Node &node,
   if (!offset || node.form->memory.size() != 1 ||
       node.form->operands.size() != getDesc(node.opcode).getNumOperands())
     return;
-  // Loads and stores list these in different orders.
-  constexpr OperandName parts[] = {OperandName::addr,    OperandName::vaddr,
-                                   OperandName::saddr,   OperandName::srsrc,
-                                   OperandName::soffset, OperandName::sbase,
-                                   OperandName::cpol,    OperandName::swz};
-  use.address.reserve(2 * std::size(parts) + 2);
-  use.address.resize(2 * std::size(parts));
+  use.address.reserve(2 * std::size(addressOperands) + 2);
+  use.address.resize(2 * std::size(addressOperands));
   const Access *access = node.accesses.begin();
   for (auto [position, operand] : llvm::enumerate(node.form->operands)) {
     bool isValue = operand.getKind() <= Operand::Use;
     size_t part =
-        llvm::find(parts, getOperandName(node.opcode, position)) - parts;
-    if (part < std::size(parts)) {
+        llvm::find(addressOperands, getOperandName(node.opcode, position)) -
+        addressOperands;
+    if (part < std::size(addressOperands)) {
       if (isValue ? program.variables[access->variable].isPhysical
                   : operand.getKind() == Operand::Attribute)
         return;
@@ -43,9 +39,7 @@ static void describeAddress(const Program &program, const Node &node,
   use.offset = node.form->operands[*offset].getImmediate();
   use.size = llvm::divideCeil(only.shape.getBits(), 8);
   // An index and an offset may be the same register.
-  use.address.push_back(getOpcodeName(node.opcode).contains("IDXEN"));
-  // With `scale_offset`, the register counts in elements of the access's size.
-  constexpr int64_t scalesOffset = 1 << 11;
+  use.address.push_back(takesIndex(node.opcode));
   if (std::optional<unsigned> policy =
           findOperand(node.opcode, OperandName::cpol);
       policy && node.form->operands[*policy].getImmediate() & scalesOffset)

@@ -11,8 +11,8 @@ using namespace gcn;
 using namespace gcn::alloc;
 
 bool Constraint::allows(int origin) const {
-  if (files == 1 << SGPR && origin >= vcc)
-    return origin == vcc && allowsVCC;
+  if (files == 1 << SGPR && origin >= vccNumber)
+    return origin == vccNumber && allowsVCC;
   return origin >= 0 && origin <= last && origin % alignment == phase;
 }
 

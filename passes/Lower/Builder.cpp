@@ -13,14 +13,14 @@ using namespace gcn;
 using namespace gcn::alloc;
 using namespace mlir;
 
-ProgramBuilder::ProgramBuilder(FuncOp func, bool usesAGPRs, AllocationLog &log)
-    : func(func), chip(func.getTarget()), usesAGPRs(usesAGPRs), log(log) {
+ProgramBuilder::ProgramBuilder(FuncOp func, bool usesAGPRs, Refusal &refusal)
+    : func(func), chip(func.getTarget()), usesAGPRs(usesAGPRs),
+      refusal(refusal) {
   program.chip = &chip;
 }
 
 LogicalResult ProgramBuilder::decline(Operation *op, const Twine &reason) {
-  log.obstacle = op;
-  log.reason = reason.str();
+  refusal = {op->getLoc(), op->getName().getStringRef().str(), reason.str()};
   return failure();
 }
 

@@ -13,7 +13,7 @@ namespace gcn::alloc {
 class ProgramBuilder {
 public:
   /// `usesAGPRs` moves the accumulators of matrix instructions there.
-  ProgramBuilder(FuncOp func, bool usesAGPRs, AllocationLog &log);
+  ProgramBuilder(FuncOp func, bool usesAGPRs, Refusal &refusal);
 
   mlir::FailureOr<Program> run();
 
@@ -70,7 +70,7 @@ private:
   FuncOp func;
   const Chip &chip;
   bool usesAGPRs, writesTrapRegisters = false;
-  AllocationLog &log;
+  Refusal &refusal;
   Program program;
   llvm::DenseMap<mlir::Value, Access> values;
   llvm::DenseMap<mlir::Block *, unsigned> blockNumbers;

@@ -10,9 +10,9 @@ using namespace gcn::alloc;
 using namespace mlir;
 
 struct PressureAnalysis::State {
-  explicit State(FuncOp func) : builder(func, /*usesAGPRs=*/false, log) {}
+  explicit State(FuncOp func) : builder(func, /*usesAGPRs=*/false, refusal) {}
 
-  AllocationLog log;
+  Refusal refusal;
   ProgramBuilder builder;
   Program program;
   std::optional<Liveness> liveness;
@@ -34,8 +34,8 @@ PressureAnalysis::PressureAnalysis(Operation *op)
   state->program.chip = &cast<FuncOp>(op).getTarget();
   FailureOr<Program> built = state->builder.run();
   if (failed(built)) {
-    if (!state->log.obstacle)
-      state->log.reason = "a pin is invalid";
+    if (!state->refusal)
+      state->refusal.reason = "a pin is invalid";
     return;
   }
   const Program &program = state->program = std::move(*built);
@@ -54,7 +54,7 @@ PressureAnalysis::PressureAnalysis(Operation *op)
 PressureAnalysis::PressureAnalysis(PressureAnalysis &&) = default;
 PressureAnalysis::~PressureAnalysis() = default;
 
-StringRef PressureAnalysis::getProblem() const { return state->log.reason; }
+StringRef PressureAnalysis::getProblem() const { return state->refusal.reason; }
 
 uint32_t PressureAnalysis::getLiveInWords(Value value, Block *block) const {
   Access access = state->builder.lookup(value);

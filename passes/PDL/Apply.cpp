@@ -15,7 +15,6 @@
 #include "mlir/Dialect/PDLInterp/IR/PDLInterp.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
-#include "mlir/Pass/Pass.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/Support/Path.h"
 
@@ -201,53 +200,4 @@ PatternFile::apply(FuncOp func, std::map<std::string, RewriteLog> &logs) const {
   registerConstraints(patterns);
   run.registerCalls(patterns);
   return run.run(func, RewritePatternSet(std::move(patterns)), name);
-}
-
-namespace {
-struct PatternsPass : PassWrapper<PatternsPass, OperationPass<>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PatternsPass)
-
-  PatternsPass() = default;
-  PatternsPass(const PatternsPass &other)
-      : PassWrapper(other), patterns(other.patterns) {}
-
-  StringRef getArgument() const override { return "gcn-patterns"; }
-  StringRef getDescription() const override {
-    return "Apply the patterns of a PDL or PDLL file";
-  }
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry
-        .insert<GCNDialect, pdl::PDLDialect, pdl_interp::PDLInterpDialect>();
-  }
-
-  LogicalResult initialize(MLIRContext *context) override {
-    llvm::Expected<PatternFile> read = PatternFile::read(file);
-    if (!read)
-      return emitError(UnknownLoc::get(context), toString(read.takeError()));
-    patterns = std::move(*read);
-    // The pass may run on several threads, where none can be registered.
-    context->getOrLoadDialect<GCNDialect>()->registerAllInstructions();
-    return success();
-  }
-
-  void runOnOperation() override {
-    std::map<std::string, RewriteLog> logs;
-    getOperation()->walk<WalkOrder::PreOrder>([&](FuncOp func) {
-      if (succeeded(patterns.apply(func, logs)))
-        return WalkResult::skip();
-      signalPassFailure();
-      return WalkResult::interrupt();
-    });
-    for (const auto &[pattern, log] : logs)
-      fired += log.fired;
-  }
-
-  PatternFile patterns;
-  Option<std::string> file{*this, "file", llvm::cl::desc("The patterns")};
-  Statistic fired{this, "fired", "Times a pattern fired"};
-};
-} // namespace
-
-std::unique_ptr<Pass> gcn::createPatternsPass() {
-  return std::make_unique<PatternsPass>();
 }

@@ -2,10 +2,10 @@
 
 #include "gcn/Passes/Patterns.h"
 #include "gcn/Support/FileReads.h"
+#include "gcn/Support/Text.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -29,20 +29,6 @@ static bool nestsTooDeeply(StringRef text) {
     depth -= depth && StringRef(")]}>").contains(c);
     return depth > maxNesting;
   });
-}
-
-static Expected<std::string> readText(const Twine &path) {
-  ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFile(path);
-  if (!file)
-    return createFileError(path, file.getError());
-  StringRef bytes = (*file)->getBuffer();
-  bytes.consume_front("\xef\xbb\xbf");
-  if (!hasUTF16ByteOrderMark({bytes.data(), bytes.size()}))
-    return bytes.str();
-  std::string text;
-  if (!convertUTF16ToUTF8String(ArrayRef(bytes.data(), bytes.size()), text))
-    return createStringError("'" + path + "' is not valid UTF-16");
-  return text;
 }
 
 /// Not with writeToOutput, which would take over the host's signal handlers.

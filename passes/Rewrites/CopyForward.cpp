@@ -266,10 +266,12 @@ public:
         }
       }
       if (unseen && writes(user, chip, copy.from.getSpan()))
-        return obstacle = "the source is overwritten", false;
-      if (unseen && copy.to.isVector() && user.writesExec())
-        return obstacle = "EXEC changes", false;
-      return unseen > 0;
+        obstacle = "the source is overwritten";
+      else if (unseen && copy.to.isVector() && user.writesExec())
+        obstacle = "EXEC changes";
+      else
+        return unseen > 0;
+      return false;
     });
     return hasForwarded ? success()
                         : rewriter.notifyMatchFailure(inst, obstacle);

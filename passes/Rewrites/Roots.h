@@ -4,6 +4,8 @@
 #define GCN_PASSES_REWRITES_ROOTS_H
 
 #include "gcn/Dialect/InstBuilder.h"
+#include "gcn/Passes/Log.h"
+#include "gcn/Passes/Rewrites.h"
 
 #include "mlir/IR/PatternMatch.h"
 
@@ -14,6 +16,18 @@ bool isHi16PackRoot(mlir::Operation *op);
 bool isSameValZeroRoot(mlir::Operation *op);
 bool isEarlyClobberRoot(mlir::Operation *op);
 bool isSetregNopRoot(mlir::Operation *op);
+
+struct Rewrite {
+  llvm::StringRef name;
+  /// Whether a pattern of it could match the op.
+  bool (*isRoot)(mlir::Operation *op);
+  void (*populate)(mlir::RewritePatternSet &patterns, FuncOp func);
+};
+
+/// Applies the rewrite until nothing changes. `explain` reports each decline as
+/// a remark at its op.
+mlir::LogicalResult applyRewrite(const Rewrite &rewrite, FuncOp func,
+                                 RewriteLog &log, bool explain);
 
 /// A pattern on the instructions of one function that `IsRoot` accepts.
 template <bool (*IsRoot)(mlir::Operation *)>

@@ -35,13 +35,18 @@ public:
   void add(unsigned begin, unsigned end, int amount) {
     if (begin >= end)
       return;
-    begin += numLeaves, end += numLeaves;
+    begin += numLeaves;
+    end += numLeaves;
     for (unsigned left = begin, right = end; left < right;
          left /= 2, right /= 2) {
-      if (left & 1)
-        highest[left] += amount, pending[left++] += amount;
-      if (right & 1)
-        highest[--right] += amount, pending[right] += amount;
+      if (left & 1) {
+        highest[left] += amount;
+        pending[left++] += amount;
+      }
+      if (right & 1) {
+        highest[--right] += amount;
+        pending[right] += amount;
+      }
     }
     for (unsigned node : {begin, end - 1})
       while (node /= 2)
@@ -61,7 +66,8 @@ private:
       return -1;
     if (size == 1)
       return first;
-    limit -= pending[node], size /= 2;
+    limit -= pending[node];
+    size /= 2;
     int found = findAbove(2 * node + 1, first + size, size, end, limit);
     return found >= 0 ? found : findAbove(2 * node, first, size, end, limit);
   }

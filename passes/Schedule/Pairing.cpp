@@ -8,28 +8,18 @@
 
 #include "Scheduler.h"
 
-#include "gcn/Machine/Errata.h"
 #include "gcn/Machine/Forms.h"
 #include "gcn/Machine/Instructions.h"
 
 using namespace gcn;
 using namespace gcn::alloc;
 
+/// Partners further apart than this are rare, and the search is quadratic in
+/// it.
 static constexpr unsigned window = 16;
 
-namespace {
-/// One half of a dual-issue instruction. Registers are VGPR numbers, or -1.
-struct Half {
-  DualIssueSlots slots = DualIssueSlots::None;
-  int result = -1;
-  std::array<int, 2> sources = {-1, -1};
-  unsigned scalars = 0;
-  std::optional<int64_t> literal;
-};
-} // namespace
-
-static Half describe(const Program &program, const Node &node) {
-  Half half;
+static DualIssueHalf describe(const Program &program, const Node &node) {
+  DualIssueHalf half;
   auto getVGPR = [&](Access access) {
     const Variable &variable = program.variables[access.variable];
     half.scalars += variable.isScalar();
@@ -63,7 +53,7 @@ static Half describe(const Program &program, const Node &node) {
       if (name == OperandName::src0 || name == OperandName::src1)
         half.sources[name == OperandName::src1] = source;
       else if (source < 0 && !hasWideDualIssue(*program.chip) &&
-               program.variables[access->variable].place != Constraint::vcc)
+               program.variables[access->variable].place != vccNumber)
         return {};
       ++access;
     } else if (!operand.isImmediate()) {
@@ -79,26 +69,6 @@ static Half describe(const Program &program, const Node &node) {
   if (half.sources[1] < 0 && findOperand(node.opcode, OperandName::src1))
     std::swap(half.sources[0], half.sources[1]);
   return half;
-}
-
-static bool canPair(const Chip &chip, const Half &a, const Half &b) {
-  int banks = needsDualIssueParity(chip) ? 2 : 4;
-  auto sharesBank = [&](unsigned index) {
-    return a.sources[index] >= 0 && b.sources[index] >= 0 &&
-           a.sources[index] % banks == b.sources[index] % banks &&
-           !(chip.getGeneration() >= 12 &&
-             a.sources[index] == b.sources[index] &&
-             (hasWideDualIssue(chip) || a.sources[1] + b.sources[1] == -2));
-  };
-  bool hasLiteral = a.literal || b.literal;
-  return b.slots != DualIssueSlots::None &&
-         (a.slots == DualIssueSlots::Either ||
-          b.slots == DualIssueSlots::Either) &&
-         ((a.result ^ b.result) & 1 ||
-          (hasWideDualIssue(chip) && !hasLiteral)) &&
-         !sharesBank(0) && !sharesBank(1) &&
-         (!a.literal || !b.literal || a.literal == b.literal) &&
-         a.scalars + b.scalars + hasLiteral <= 2;
 }
 
 static bool dependsOn(const Program &program, const Node &later,
@@ -121,7 +91,7 @@ void alloc::pairForDualIssue(Program &program) {
     return;
   for (BasicBlock &block : program.blocks) {
     std::vector<Node> &nodes = block.nodes;
-    std::vector<Half> halves;
+    std::vector<DualIssueHalf> halves;
     for (const Node &node : nodes)
       halves.push_back(describe(program, node));
     for (unsigned first = 0; first < nodes.size() && !block.keepsOrder;
@@ -137,7 +107,7 @@ void alloc::pairForDualIssue(Program &program) {
         // A value that was computed just above would not be ready.
         unsigned top =
             second == first + 1 ? first : first - std::min(first, 3u);
-        if (!canPair(*program.chip, halves[first], halves[second]) ||
+        if (!canIssueTogether(*program.chip, halves[first], halves[second]) ||
             llvm::any_of(llvm::seq(top, second), [&](unsigned other) {
               return dependsOn(program, node, nodes[other]);
             }))

@@ -34,8 +34,10 @@ public:
       } else {
         node = cheap.pop_back_val();
       }
-      if (!isTaken[node])
-        return isTaken.set(node), node;
+      if (isTaken[node])
+        continue;
+      isTaken.set(node);
+      return node;
     }
   }
 
@@ -164,8 +166,10 @@ Order alloc::orderForPressure(const DependenceGraph &graph, Weights enough,
   Order best = orderDownwards(graph, written, /*hoists=*/false);
   auto lowest = rate(best);
   auto consider = [&](const Order &order) {
-    if (auto rating = rate(order); rating < lowest)
-      best = order, lowest = rating;
+    if (auto rating = rate(order); rating < lowest) {
+      best = order;
+      lowest = rating;
+    }
     return lowest == std::tuple(enough[1], 0, enough[0]);
   };
   if (lowest == std::tuple(enough[1], 0, enough[0]) ||

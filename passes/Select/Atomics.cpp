@@ -103,11 +103,11 @@ static LogicalResult convertAtomic(Selector &s, InstOp op) {
                     swaps ? op->getOperand(1) : nullptr);
 }
 
-void select::populateAtomicPatterns(Conversions &patterns) {
-  patterns.push_back(
-      {llvm::map_to_vector<4>(
-           atomics, [](const AtomicNames &names) { return names.opcode; }),
-       {"gcn.atomic.pk.add.bf16"},
-       "global, flat or LDS; returning only if the result is used",
-       convertAtomic});
+Rules select::getAtomicRules() {
+  std::string ops;
+  for (const AtomicNames &names : atomics)
+    ops += getOpcodeName(names.opcode).drop_front(strlen("G_")).lower() + " | ";
+  return {{"atomic", ops + "gcn.atomic.pk.add.bf16",
+           "global, flat or LDS; returning only if the result is used",
+           convertAtomic}};
 }

@@ -11,10 +11,6 @@ static bool isWord(InstOp op) {
   return op && getShape(op->getResult(0)) == Shape::scalar(32);
 }
 
-static bool isLogic(InstOp op) {
-  return isWord(op) && llvm::is_contained({G_AND, G_OR, G_XOR}, op.getOpcode());
-}
-
 /// What `value` is the complement of, if that can be folded.
 static Value findInverted(const Selector &s, Value value,
                           bool mayBeShared = false) {
@@ -84,103 +80,61 @@ Value select::buildMaskLogic(Selector &s, InstOp op, bool setsSCC) {
 }
 
 /// Any function of three inputs is its truth table.
-static Value buildTable(Selector &s, InstOp outer, InstOp inner,
-                        ArrayRef<Source> sources) {
-  auto apply = [](InstOp op, unsigned a, unsigned b) {
-    return op.getOpcode() == G_AND  ? a & b
-           : op.getOpcode() == G_OR ? a | b
-                                    : a ^ b;
-  };
-  return s.vector(
-      V_BITOP3_B32_e64, sources,
-      {{OperandName::bitop3, apply(outer, apply(inner, 0xf0, 0xcc), 0xaa)}});
-}
-
-/// or (shl a, b), c  =>  v_lshl_or_b32 a, b, c, and its like
-static Value fuseLogic(Selector &s, InstOp op, Value a, Value b) {
-  unsigned kind = op.getOpcode();
-  if (Value plain = kind == G_AND ? findInverted(s, a) : nullptr;
-      plain && s.fitsConstantBus({plain, b}))
-    return s.vector(V_BFI_B32_e64, {plain, 0, b});
-  InstOp inner = s.absorb(a);
-  if (!isWord(inner) || inner->getNumOperands() != 2)
-    return nullptr;
-  Source sources[] = {inner->getOperand(0), inner->getOperand(1), b};
-  unsigned innerKind = inner.getOpcode();
-  Opcode fused = kind == G_XOR && innerKind == G_XOR
-                     ? s.ifPresent(V_XOR3_B32_e64)
-                 : kind != G_OR       ? Opcode()
-                 : innerKind == G_SHL ? V_LSHL_OR_B32_e64
-                 : innerKind == G_OR  ? V_OR3_B32_e64
-                 : innerKind == G_AND ? V_AND_OR_B32_e64
-                 : innerKind == G_ADD && op.getProperties().flags & Disjoint
-                     ? V_ADD3_U32_e64
-                     : Opcode();
+static LogicalResult buildTable(Selector &s, InstOp op) {
+  InstOp inner = s.absorb((*s.match)['x']);
+  if (!isWord(inner) || !s.chip.hasOpcode(V_BITOP3_B32_e64) ||
+      !llvm::is_contained({G_AND, G_OR, G_XOR}, inner.getOpcode()))
+    return failure();
+  Source sources[] = {inner->getOperand(0), inner->getOperand(1),
+                      (*s.match)['c']};
   if (!s.fitsConstantBus(sources))
-    return nullptr;
-  if (!fused && isLogic(inner) && s.chip.hasOpcode(V_BITOP3_B32_e64))
-    return buildTable(s, op, inner, sources);
-  return s.vector(fused, sources);
-}
-
-static LogicalResult convertLogic(Selector &s, InstOp op) {
-  Value result = op->getResult(0), a = op->getOperand(0), b = op->getOperand(1);
-  unsigned kind = op.getOpcode();
-  if (getWidth(result) == 1)
-    return s.replace(op, buildMaskLogic(s, op, /*setsSCC=*/false));
-  uint64_t mask = getConstant(b).value_or(0);
-  if (kind == G_AND && isWord(op) && llvm::isMask_64(mask))
-    if (auto [word, first] = findField(s, a, llvm::popcount(mask)); first)
-      return s.replace(op, buildField(s, word, first, llvm::popcount(mask),
-                                      false, isScalar(result)));
-  if (isScalar(result))
-    return s.replace(op,
-                     buildScalarLogic(s, op, s.getType(result))->getResult(0));
-  unsigned opcode = kind == G_AND  ? V_AND_B32_e64
-                    : kind == G_OR ? V_OR_B32_e64
-                                   : V_XOR_B32_e64;
-  if (getWidth(result) == 64) {
-    auto half = [&](unsigned index) {
-      return s.commutative(opcode, s.getWord(a, index), s.getWord(b, index));
-    };
-    return s.replace(op, s.makeTuple(s.getType(result), {half(0), half(1)}));
-  }
-  for (unsigned turn = 0; turn < 2; ++turn, std::swap(a, b))
-    if (Value fused = fuseLogic(s, op, a, b))
-      return s.replace(op, fused);
-  return s.replace(op, s.commutative(opcode, a, b));
-}
-
-static LogicalResult convertShift(Selector &s, InstOp op) {
-  Value result = op->getResult(0), a = op->getOperand(0),
-        amount = op->getOperand(1);
-  if (getShape(result).lanes)
-    return convertPackedInteger(s, op);
-  unsigned kind = op.getOpcode();
-  // ashr (shl x, 24), 28  =>  bfe_i32 x, 4, 4
-  if (InstOp raised = kind == G_SHL ? nullptr : s.absorb(a, G_SHL);
-      isWord(raised))
-    if (std::optional<uint64_t> up = getConstant(raised->getOperand(1)),
-        down = getConstant(amount);
-        up && down >= up && *down < 32 && *down)
-      return s.replace(op, buildField(s, raised->getOperand(0), *down - *up,
-                                      32 - *down, kind == G_ASHR,
-                                      isScalar(result)));
-  bool isWide = getWidth(a) == 64;
-  StringRef stem = kind == G_SHL ? "LSHL" : kind == G_LSHR ? "LSHR" : "ASHR";
-  StringRef suffix =
-      kind == G_ASHR ? (isWide ? "_I64" : "_I32") : (isWide ? "_B64" : "_B32");
-  if (isScalar(result))
-    return s.replace(op, s.scalar(*s.find("S_" + stem + suffix), {a, amount}));
-  // shl (add a, b), c  =>  v_add_lshl_u32 a, b, c
-  if (InstOp sum = kind == G_SHL ? s.absorb(a) : nullptr;
-      isWord(sum) &&
-      (sum.getOpcode() == G_ADD || sum.getProperties().flags & Disjoint))
-    if (Source sources[] = {sum->getOperand(0), sum->getOperand(1), amount};
-        s.fitsConstantBus(sources))
-      return s.replace(op, s.vector(V_ADD_LSHL_U32_e64, sources));
+    return failure();
+  auto apply = [](InstOp logic, unsigned a, unsigned b) {
+    if (logic.getOpcode() == G_XOR)
+      return a ^ b;
+    return logic.getOpcode() == G_AND ? a & b : a | b;
+  };
+  unsigned table = apply(op, apply(inner, 0xf0, 0xcc), 0xaa);
   return s.replace(
-      op, s.vector(s.findVector("V_" + stem + "REV" + suffix), {amount, a}));
+      op, s.vector(V_BITOP3_B32_e64, sources, {{OperandName::bitop3, table}}));
+}
+
+/// and (lshr x, 8), 255  =>  bfe x, 8, 8
+static LogicalResult buildMaskedField(Selector &s, InstOp op) {
+  uint64_t mask = s.match->constant('k');
+  auto [word, first] = findField(s, op->getOperand(0), llvm::popcount(mask));
+  if (!llvm::isMask_64(mask) || !first)
+    return failure();
+  return s.replace(op, buildField(s, word, first, llvm::popcount(mask), false,
+                                  isScalar(op->getResult(0))));
+}
+
+/// ashr (shl x, 24), 28  =>  bfe_i32 x, 4, 4
+static LogicalResult buildShiftedField(Selector &s, InstOp op) {
+  uint64_t up = s.match->constant('u'), down = s.match->constant('d');
+  if (down < up || down >= 32 || !down)
+    return failure();
+  return s.replace(op, buildField(s, (*s.match)['a'], down - up, 32 - down,
+                                  op.getOpcode() == G_ASHR,
+                                  isScalar(op->getResult(0))));
+}
+
+static LogicalResult convertScalarLogic(Selector &s, InstOp op) {
+  Value result = op->getResult(0);
+  return s.replace(
+      op, getWidth(result) == 1
+              ? buildMaskLogic(s, op, /*setsSCC=*/false)
+              : buildScalarLogic(s, op, s.getType(result))->getResult(0));
+}
+
+template <unsigned WordOpcode>
+static LogicalResult buildByWords(Selector &s, InstOp op) {
+  auto half = [&](unsigned index) {
+    return s.commutative(WordOpcode, s.getWord(op->getOperand(0), index),
+                         s.getWord(op->getOperand(1), index));
+  };
+  return s.replace(
+      op, s.makeTuple(s.getType(op->getResult(0)), {half(0), half(1)}));
 }
 
 static LogicalResult convertExtension(Selector &s, InstOp op) {
@@ -204,91 +158,81 @@ static LogicalResult convertExtension(Selector &s, InstOp op) {
       op, buildField(s, word, first, count, true, isScalar(op->getResult(0))));
 }
 
-static LogicalResult convertCount(Selector &s, InstOp op) {
-  unsigned kind = op.getOpcode();
-  Value a = op->getOperand(0);
-  if (getWidth(a) == 64)
-    return s.replace(op, s.scalar(kind == G_CTPOP             ? S_BCNT1_I32_B64
-                                  : kind == G_AMDGPU_FFBH_U32 ? S_FLBIT_I32_B64
-                                                              : S_FF1_I32_B64,
-                                  {a}));
-  if (isScalar(op->getResult(0)))
-    return s.replace(op, s.scalar(kind == G_CTPOP             ? S_BCNT1_I32_B32
-                                  : kind == G_BITREVERSE      ? S_BREV_B32
-                                  : kind == G_AMDGPU_FFBH_U32 ? S_FLBIT_I32_B32
-                                                              : S_FF1_I32_B32,
-                                  {a}));
-  if (kind == G_CTPOP)
-    return s.replace(op, s.vector(V_BCNT_U32_B32_e64, {a, 0}));
-  return s.replace(op, s.vector(kind == G_BITREVERSE        ? V_BFREV_B32_e64
-                                : kind == G_AMDGPU_FFBH_U32 ? V_FFBH_U32_e64
-                                                            : V_FFBL_B32_e64,
-                                {a}));
-}
+static bool takesPair(const Match &m) { return getWidth(m['a']) == 64; }
 
-/// Those whose operands are the instruction's sources, then perhaps `clamp`.
-static constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral>
-    plainIntrinsics[] = {{"gcn.bfi", "V_BFI_B32"},
-                         {"llvm.amdgcn.perm", "V_PERM_B32"},
-                         {"llvm.amdgcn.alignbyte", "V_ALIGNBYTE_B32"},
-                         {"llvm.amdgcn.ubfe", "V_BFE_U32"},
-                         {"llvm.amdgcn.sbfe", "V_BFE_I32"},
-                         {"llvm.amdgcn.sffbh", "V_FFBH_I32"},
-                         {"llvm.amdgcn.mulhi.u24", "V_MUL_HI_U32_U24"},
-                         {"llvm.amdgcn.mulhi.i24", "V_MUL_HI_I32_I24"},
-                         {"llvm.amdgcn.lerp", "V_LERP_U8"},
-                         {"llvm.amdgcn.sad.u8", "V_SAD_U8"},
-                         {"llvm.amdgcn.sad.u16", "V_SAD_U16"},
-                         {"llvm.amdgcn.sad.hi.u8", "V_SAD_HI_U8"},
-                         {"llvm.amdgcn.msad.u8", "V_MSAD_U8"},
-                         {"llvm.amdgcn.cvt.pk.i16", "V_CVT_PK_I16_I32"},
-                         {"llvm.amdgcn.cvt.pk.u16", "V_CVT_PK_U16_U32"},
-                         {"llvm.amdgcn.mbcnt.lo", "V_MBCNT_LO_U32_B32"},
-                         {"llvm.amdgcn.mbcnt.hi", "V_MBCNT_HI_U32_B32"}};
+Rules select::getBitRules() {
+  // clang-format off
+  return {
+    {"masked-field", "and:32(a, #k)", "a bit field, if `a` is a shift",
+     buildMaskedField},
+    {"scalar-logic", "and:s | or:s | xor:s | and:1 | or:1 | xor:1",
+     "on lane masks too, with complements folded in", convertScalarLogic},
+    {"and-not", "and:v32{xor(a, -1), b}", "v_bfi_b32(a, 0, b)"},
+    {"xor3", "xor:v32{xor(a, b), c}", "v_xor3_b32(a, b, c)"},
+    {"lshl-or", "or:v32{shl(a, b), c}", "v_lshl_or_b32(a, b, c)"},
+    {"and-or", "or:v32{and(a, b), c}", "v_and_or_b32(a, b, c)"},
+    {"or3", "or:v32{or(a, b), c}", "v_or3_b32(a, b, c)"},
+    {"add-or", "disjoint:v32{add(a, b), c}", "v_add3_u32(a, b, c)"},
+    {"truth-table", "and:v32{x, c} | or:v32{x, c} | xor:v32{x, c}",
+     "`v_bitop3_b32`, if `x` is logic too", buildTable},
+    {"and64", "and:v64", "a word at a time", buildByWords<V_AND_B32_e64>},
+    {"or64", "or:v64", "a word at a time", buildByWords<V_OR_B32_e64>},
+    {"xor64", "xor:v64", "a word at a time", buildByWords<V_XOR_B32_e64>},
+    {"and", "and:v32(a, b)", "v_and_b32{a, b}"},
+    {"or", "or:v32(a, b)", "v_or_b32{a, b}"},
+    {"xor", "xor:v32(a, b)", "v_xor_b32{a, b}"},
 
-static LogicalResult convertPlain(Selector &s, InstOp op) {
-  StringRef stem = llvm::find_if(plainIntrinsics, [&](auto entry) {
-                     return entry.first == getIntrinsic(op);
-                   })->second;
-  if (getWidth(op->getResult(0)) != 32)
-    return failure();
-  if (stem == "V_PERM_B32" && succeeded(loadIntoHalf(s, op)))
-    return success();
-  return s.replace(op, s.vector(s.findVector(stem),
-                                SmallVector<Source, 3>(op->getOperands())));
-}
+    {"pk-shl", "shl:2x16(a, b)", "v_pk_lshlrev_b16(b, a)"},
+    {"pk-lshr", "lshr:2x16(a, b)", "v_pk_lshrrev_b16(b, a)"},
+    {"pk-ashr", "ashr:2x16(a, b)", "v_pk_ashrrev_i16(b, a)"},
+    {"shifted-field", "lshr:32(shl(a, #u), #d) | ashr:32(shl(a, #u), #d)",
+     "a bit field", buildShiftedField},
+    {"s-shl", "shl:s32(a, b)", "s_lshl_b32(a, b)"},
+    {"s-lshr", "lshr:s32(a, b)", "s_lshr_b32(a, b)"},
+    {"s-ashr", "ashr:s32(a, b)", "s_ashr_i32(a, b)"},
+    {"s-shl64", "shl:s64(a, b)", "s_lshl_b64(a, b)"},
+    {"s-lshr64", "lshr:s64(a, b)", "s_lshr_b64(a, b)"},
+    {"s-ashr64", "ashr:s64(a, b)", "s_ashr_i64(a, b)"},
+    {"add-lshl", "shl:v32(add(a, b), c)", "v_add_lshl_u32(a, b, c)"},
+    {"or-lshl", "shl:v32(disjoint(a, b), c)", "v_add_lshl_u32(a, b, c)"},
+    {"shl", "shl:v32(a, b)", "v_lshlrev_b32(b, a)"},
+    {"lshr", "lshr:v32(a, b)", "v_lshrrev_b32(b, a)"},
+    {"ashr", "ashr:v32(a, b)", "v_ashrrev_i32(b, a)"},
+    {"shl64", "shl:v64(a, b)", "v_lshlrev_b64(b, a)"},
+    {"lshr64", "lshr:v64(a, b)", "v_lshrrev_b64(b, a)"},
+    {"ashr64", "ashr:v64(a, b)", "v_ashrrev_i64(b, a)"},
+    {"funnel-shift", "fshr(a, b, c)", "v_alignbit_b32(a, b, c)"},
+    {"extend-sign", "sext_inreg", "a bit field, or a load that extends",
+     convertExtension},
 
-void select::populateBitPatterns(Conversions &patterns) {
-  patterns.insert(
-      patterns.end(),
-      {{{G_AND, G_OR, G_XOR},
-        {},
-        "on lane masks too; with bit fields, complements and the three-input "
-        "forms",
-        convertLogic},
-       {{G_SHL, G_LSHR, G_ASHR},
-        {},
-        "with a sum or a second shift folded in",
-        convertShift},
-       {{G_SEXT_INREG},
-        {},
-        "a bit field, or a load that extends",
-        convertExtension},
-       {{G_FSHR},
-        {},
-        "`v_alignbit_b32`",
-        [](Selector &s, InstOp op) {
-          return s.replace(op,
-                           s.vector(s.findVector("V_ALIGNBIT_B32"),
-                                    SmallVector<Source, 3>(op->getOperands())));
-        }},
-       {{G_CTPOP, G_BITREVERSE, G_AMDGPU_FFBH_U32, G_AMDGPU_FFBL_B32},
-        {},
-        "one, scalar or vector",
-        convertCount},
-       {{},
-        llvm::to_vector_of<StringRef, 0>(
-            llvm::make_first_range(plainIntrinsics)),
-        "the one of that name",
-        convertPlain}});
+    {"s-count64", "ctpop:s(a)", "s_bcnt1_i32_b64(a)", takesPair},
+    {"s-leading64", "amdgpu_ffbh_u32:s(a)", "s_flbit_i32_b64(a)", takesPair},
+    {"s-trailing64", "amdgpu_ffbl_b32:s(a)", "s_ff1_i32_b64(a)", takesPair},
+    {"s-count", "ctpop:s32(a)", "s_bcnt1_i32_b32(a)"},
+    {"s-leading", "amdgpu_ffbh_u32:s32(a)", "s_flbit_i32_b32(a)"},
+    {"s-trailing", "amdgpu_ffbl_b32:s32(a)", "s_ff1_i32_b32(a)"},
+    {"s-reverse", "bitreverse:s32(a)", "s_brev_b32(a)"},
+    {"count", "ctpop:v32(a)", "v_bcnt_u32_b32(a, 0)"},
+    {"leading", "amdgpu_ffbh_u32:v32(a)", "v_ffbh_u32(a)"},
+    {"trailing", "amdgpu_ffbl_b32:v32(a)", "v_ffbl_b32(a)"},
+    {"reverse", "bitreverse:v32(a)", "v_bfrev_b32(a)"},
+
+    {"load-into-half", "amdgcn.perm",
+     "a load into one half, if it packs 16-bit loads", loadIntoHalf},
+    {"perm", "amdgcn.perm(a, b, c)", "v_perm_b32(a, b, c)"},
+    {"bfi", "gcn.bfi(a, b, c)", "v_bfi_b32(a, b, c)"},
+    {"alignbyte", "amdgcn.alignbyte(a, b, c)", "v_alignbyte_b32(a, b, c)"},
+    {"ubfe", "amdgcn.ubfe:32(a, b, c)", "v_bfe_u32(a, b, c)"},
+    {"sbfe", "amdgcn.sbfe:32(a, b, c)", "v_bfe_i32(a, b, c)"},
+    {"sffbh", "amdgcn.sffbh:32(a)", "v_ffbh_i32(a)"},
+    {"lerp", "amdgcn.lerp(a, b, c)", "v_lerp_u8(a, b, c)"},
+    {"sad-u8", "amdgcn.sad.u8(a, b, c)", "v_sad_u8(a, b, c)"},
+    {"sad-u16", "amdgcn.sad.u16(a, b, c)", "v_sad_u16(a, b, c)"},
+    {"sad-hi-u8", "amdgcn.sad.hi.u8(a, b, c)", "v_sad_hi_u8(a, b, c)"},
+    {"msad-u8", "amdgcn.msad.u8(a, b, c)", "v_msad_u8(a, b, c)"},
+    {"cvt-pk-i16", "amdgcn.cvt.pk.i16(a, b)", "v_cvt_pk_i16_i32(a, b)"},
+    {"cvt-pk-u16", "amdgcn.cvt.pk.u16(a, b)", "v_cvt_pk_u16_u32(a, b)"},
+    {"mbcnt-lo", "amdgcn.mbcnt.lo(a, b)", "v_mbcnt_lo_u32_b32(a, b)"},
+    {"mbcnt-hi", "amdgcn.mbcnt.hi(a, b)", "v_mbcnt_hi_u32_b32(a, b)"}};
+  // clang-format on
 }

@@ -79,18 +79,17 @@ static LogicalResult convertBuffer(Selector &s, InstOp op) {
                      {OperandName::swz, bool(options & s.facts.swizzleBit)}});
 }
 
-void select::populateBufferPatterns(Conversions &patterns) {
-  patterns.insert(
-      patterns.end(),
-      {{{},
-        {"llvm.amdgcn.raw.buffer.load", "llvm.amdgcn.raw.buffer.store",
-         "llvm.amdgcn.raw.ptr.buffer.load", "llvm.amdgcn.raw.ptr.buffer.store",
-         "llvm.amdgcn.raw.ptr.buffer.atomic.", "gcn.buffer.atomic.pk.add.bf16"},
-        "with an offset that cannot wrap folded in",
-        convertBuffer},
-       {{},
-        {"llvm.amdgcn.global.load.lds", "llvm.amdgcn.load.to.lds",
-         "llvm.amdgcn.raw.ptr.buffer.load.lds"},
-        "a load into LDS at M0",
-        convertLoadToLDS}});
+Rules select::getBufferRules() {
+  // clang-format off
+  return {
+    {"buffer",
+     "amdgcn.raw.buffer.load | amdgcn.raw.buffer.store | "
+     "amdgcn.raw.ptr.buffer.load | amdgcn.raw.ptr.buffer.store | "
+     "amdgcn.raw.ptr.buffer.atomic.* | gcn.buffer.atomic.pk.add.bf16",
+     "with an offset that cannot wrap folded in", convertBuffer},
+    {"load-into-lds",
+     "amdgcn.global.load.lds | amdgcn.load.to.lds | "
+     "amdgcn.raw.ptr.buffer.load.lds",
+     "a load into LDS at M0", convertLoadToLDS}};
+  // clang-format on
 }

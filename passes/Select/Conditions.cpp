@@ -95,16 +95,10 @@ static LogicalResult convertCompare(Selector &s, InstOp op) {
                    {s.getFloatSource(a), s.getFloatSource(b)}));
 }
 
-static LogicalResult convertSelect(Selector &s, InstOp op) {
-  Value condition = op->getOperand(0), a = op->getOperand(1),
-        b = op->getOperand(2);
-  if (getWidth(a) != 32)
-    return failure();
-  if (isScalar(op->getResult(0)))
-    return s.replace(op, s.scalar(S_CSELECT_B32, {a, b, s.test(condition)}));
+static LogicalResult convertScalarChoice(Selector &s, InstOp op) {
   return s.replace(
-      op, s.vector(V_CNDMASK_B32_e64,
-                   {s.getFloatSource(b), s.getFloatSource(a), condition}));
+      op, s.scalar(S_CSELECT_B32, {op->getOperand(1), op->getOperand(2),
+                                   s.test(op->getOperand(0))}));
 }
 
 /// The mask without its inactive lanes, and in SCC whether any is left.
@@ -128,50 +122,39 @@ static LogicalResult convertBranch(Selector &s, InstOp op) {
   return success();
 }
 
-void select::populateConditionPatterns(Conversions &patterns) {
-  patterns.insert(
-      patterns.end(),
-      {{{G_ICMP, G_FCMP},
-        {},
-        "`s_cmp` beside each scalar use, or `v_cmp`",
-        convertCompare},
-       {{},
-        {"llvm.amdgcn.class"},
-        "`v_cmp_class`",
-        [](Selector &s, InstOp op) {
-          return s.replace(
-              op, s.vector(s.findVector("V_CMP_CLASS_" +
-                                        getFloatSuffix(op->getOperand(0))),
-                           {s.getFloatSource(op->getOperand(0)),
-                            op->getOperand(1)}));
-        }},
-       {{G_SELECT},
-        {},
-        "`s_cselect_b32`, or `v_cndmask_b32` with modifiers",
-        convertSelect},
-       {{G_BRCOND}, {}, "a branch on SCC or VCC", convertBranch},
-       {{G_AMDGPU_COPY_SCC_VCC},
-        {},
-        "a test of the active lanes",
-        [](Selector &s, InstOp op) {
-          Value any = limitToExec(s, op->getOperand(0),
-                                  {s.getType(Bank::LaneMask), s.getSCCType()})
-                          ->getResult(1);
-          return s.replace(op, s.scalar(s.masks.select, {-1, 0, any}));
-        }},
-       {{},
-        {"llvm.amdgcn.ballot"},
-        "the mask without its inactive lanes",
-        [](Selector &s, InstOp op) {
-          Value mask = op->getOperand(0);
-          Type type = s.getType(op->getResult(0));
-          if (getConstant(mask) == 1u)
-            return s.replace(op, s.build(s.masks.move, type,
-                                         {PhysReg::exec(s.chip.getLanes())})
-                                     ->getResult(0));
-          return s.replace(op,
-                           s.isLimitedToExec(mask)
-                               ? buildCopy(s.builder, op.getLoc(), type, mask)
-                               : limitToExec(s, mask, type)->getResult(0));
-        }}});
+static LogicalResult convertAnyLane(Selector &s, InstOp op) {
+  Value any = limitToExec(s, op->getOperand(0),
+                          {s.getType(Bank::LaneMask), s.getSCCType()})
+                  ->getResult(1);
+  return s.replace(op, s.scalar(s.masks.select, {-1, 0, any}));
+}
+
+static LogicalResult convertBallot(Selector &s, InstOp op) {
+  Value mask = op->getOperand(0);
+  Type type = s.getType(op->getResult(0));
+  if (getConstant(mask) == 1u)
+    return s.replace(
+        op, s.build(s.masks.move, type, {PhysReg::exec(s.chip.getLanes())})
+                ->getResult(0));
+  return s.replace(op, s.isLimitedToExec(mask)
+                           ? buildCopy(s.builder, op.getLoc(), type, mask)
+                           : limitToExec(s, mask, type)->getResult(0));
+}
+
+Rules select::getConditionRules() {
+  // clang-format off
+  return {
+    {"compare", "icmp | fcmp", "`s_cmp` beside each scalar use, or `v_cmp`",
+     convertCompare},
+    {"class", "amdgcn.class(a, b)", "v_cmp_class_fN(~a, b)"},
+    {"s-select", "select:s32 | select:s2x16", "`s_cselect_b32`",
+     convertScalarChoice},
+    {"select", "select:v(c, a, b)", "v_cndmask_b32(~b, ~a, c)",
+     [](const Match &m) { return getWidth(m['a']) == 32; }},
+    {"branch", "brcond", "a branch on SCC or VCC", convertBranch},
+    {"any-lane", "amdgpu_copy_scc_vcc", "a test of the active lanes",
+     convertAnyLane},
+    {"ballot", "amdgcn.ballot", "the mask without its inactive lanes",
+     convertBallot}};
+  // clang-format on
 }

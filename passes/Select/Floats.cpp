@@ -165,33 +165,16 @@ static LogicalResult convertProduct(Selector &s, InstOp op) {
                                               : s.commutative(opcode, a, b));
 }
 
-static Opcode findExtreme(Selector &s, StringRef stem, Value operand) {
-  Opcode opcode = findFloatOpcode(s, stem, operand);
-  return opcode ? opcode : findFloatOpcode(s, (stem + "_NUM").str(), operand);
-}
-
-/// max (max a, b), c  =>  v_max3 a, b, c
 static LogicalResult convertExtreme(Selector &s, InstOp op) {
   unsigned kind = op.getOpcode();
   Value result = op->getResult(0);
-  StringRef stem = kind == G_FMINNUM_IEEE   ? "MIN"
-                   : kind == G_FMAXNUM_IEEE ? "MAX"
-                   : kind == G_FMINIMUM     ? "MINIMUM"
-                                            : "MAXIMUM";
-  for (unsigned index = 0; getShape(result) == Shape::scalar(32) && index < 2;
-       ++index)
-    if (InstOp inner = s.absorb(op->getOperand(index), kind);
-        inner && getShape(inner->getResult(0)) == getShape(result)) {
-      Source sources[] = {getSource(s, inner->getOperand(0)),
-                          getSource(s, inner->getOperand(1)),
-                          getSource(s, op->getOperand(!index))};
-      if (Opcode three = s.findVector("V_" + stem + "3_F32");
-          three && s.fitsConstantBus(sources))
-        return s.replace(op, s.vector(three, sources));
-    }
+  StringRef stem = kind == G_FMINNUM_IEEE ? "MIN" : "MAX";
+  if (kind == G_FMINIMUM || kind == G_FMAXIMUM)
+    stem = kind == G_FMINIMUM ? "MINIMUM" : "MAXIMUM";
   Source a = getSource(s, op->getOperand(0)),
-         b = getSource(s, op->getOperand(1));
-  Opcode opcode = findExtreme(s, stem, result);
+         b = getSource(s, op->getOperands().back());
+  Opcode opcode = findFloatOpcode(s, stem, result);
+  opcode = opcode ? opcode : findFloatOpcode(s, (stem + "_NUM").str(), result);
   return s.replace(op, getShape(result).lanes ? s.vector(opcode, {a, b})
                                               : s.commutative(opcode, a, b));
 }
@@ -238,93 +221,6 @@ static LogicalResult convertFormat(Selector &s, InstOp op) {
                    source));
 }
 
-/// uitofp (and (lshr x, 8), 255)  =>  v_cvt_f32_ubyte1 x
-static LogicalResult convertFromInteger(Selector &s, InstOp op) {
-  Value word = op->getOperand(0), result = op->getResult(0);
-  InstOp masked = s.look(word, G_AND);
-  bool isByte = masked && getConstant(masked->getOperand(1)) == 0xffu;
-  InstOp shift = s.look(isByte ? masked->getOperand(0) : word, G_LSHR);
-  uint64_t count = shift && !getShape(shift->getResult(0)).lanes
-                       ? getConstant(shift->getOperand(1)).value_or(1)
-                       : 1;
-  if (getWidth(result) == 32 && (isByte || count == 24))
-    return s.replace(op,
-                     s.vector(s.findVector("V_CVT_F32_UBYTE" +
-                                           Twine(count % 8 ? 0 : count / 8)),
-                              {(count % 8 ? masked : shift)->getOperand(0)}));
-  return s.replace(
-      op, s.vector(s.findVector("V_CVT_" + getFloatSuffix(result) +
-                                (op.getOpcode() == G_SITOFP ? "_I32" : "_U32")),
-                   {word}));
-}
-
-static LogicalResult convertToInteger(Selector &s, InstOp op) {
-  Value operand = op->getOperand(0);
-  return s.replace(
-      op, s.vector(s.findVector((op.getOpcode() == G_FPTOSI ? "V_CVT_I32_"
-                                                            : "V_CVT_U32_") +
-                                getFloatSuffix(operand)),
-                   s.getFloatSource(operand)));
-}
-
-static LogicalResult convertDirectly(Selector &s, InstOp op,
-                                     const Twine &stem) {
-  SmallVector<Source, 3> sources;
-  for (Value operand : op->getOperands())
-    sources.push_back(s.getFloatSource(operand));
-  return s.replace(op, s.vector(s.findVector("V_" + stem), sources));
-}
-
-static LogicalResult convertRounding(Selector &s, InstOp op) {
-  unsigned kind = op.getOpcode();
-  StringRef stem = kind == G_FFLOOR            ? "FLOOR_"
-                   : kind == G_FCEIL           ? "CEIL_"
-                   : kind == G_INTRINSIC_TRUNC ? "TRUNC_"
-                                               : "RNDNE_";
-  return convertDirectly(s, op, stem + getFloatSuffix(op->getOperand(0)));
-}
-
-/// A stem that ends in an underscore takes the format of the first operand.
-static constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral>
-    functions[] = {{"llvm.amdgcn.rcp", "RCP_"},
-                   {"llvm.amdgcn.rsq", "RSQ_"},
-                   {"llvm.amdgcn.sqrt", "SQRT_"},
-                   {"llvm.amdgcn.exp2", "EXP_"},
-                   {"llvm.amdgcn.log", "LOG_"},
-                   {"llvm.amdgcn.sin", "SIN_"},
-                   {"llvm.amdgcn.cos", "COS_"},
-                   {"llvm.amdgcn.tanh", "TANH_"},
-                   {"llvm.amdgcn.fract", "FRACT_"},
-                   {"llvm.amdgcn.frexp.mant", "FREXP_MANT_"},
-                   {"llvm.amdgcn.frexp.exp", "FREXP_EXP_I32_"},
-                   {"llvm.amdgcn.div.fixup", "DIV_FIXUP_"},
-                   {"llvm.amdgcn.fmed3", "MED3_"},
-                   {"llvm.amdgcn.fmul.legacy", "MUL_LEGACY_F32"},
-                   {"llvm.amdgcn.cvt.pkrtz", "CVT_PKRTZ_F16_F32"},
-                   {"gcn.cvt.pk.f16.f32", "CVT_PK_F16_F32"},
-                   {"gcn.cvt.pk.bf16.f32", "CVT_PK_BF16_F32"}};
-
-static LogicalResult convertFunction(Selector &s, InstOp op) {
-  StringRef stem = llvm::find_if(functions, [&](auto entry) {
-                     return entry.first == getIntrinsic(op);
-                   })->second;
-  if (stem.starts_with("FREXP_EXP") && getWidth(op->getOperand(0)) == 16)
-    stem = "FREXP_EXP_I16_";
-  return convertDirectly(
-      s, op,
-      stem + (stem.ends_with("_") ? getFloatSuffix(op->getOperand(0)) : ""));
-}
-
-/// The second operand is an integer, and takes no modifiers.
-static LogicalResult convertScaling(Selector &s, InstOp op) {
-  Value a = op->getOperand(0);
-  return s.replace(
-      op, s.vector(s.findVector((op.getOpcode() == G_FLDEXP ? "V_LDEXP_"
-                                                            : "V_TRIG_PREOP_") +
-                                getFloatSuffix(a)),
-                   {s.getFloatSource(a), op->getOperand(1)}));
-}
-
 static LogicalResult convertDivisionScale(Selector &s, InstOp op) {
   Value dividend = op->getOperand(0), divisor = op->getOperand(1);
   InstOp inst =
@@ -348,49 +244,68 @@ static LogicalResult convertDivisionStep(Selector &s, InstOp op) {
                                 sources));
 }
 
-void select::populateFloatPatterns(Conversions &patterns) {
-  patterns.insert(
-      patterns.end(),
-      {{{G_FADD, G_FSUB},
-        {},
-        "fused with a product if both may contract; packed; with f16 sources",
-        convertSum},
-       {{G_FMUL}, {}, "packed; with f16 sources", convertProduct},
-       {{G_FMA},
-        {},
-        "`v_fmac`, `v_fmaak`, `v_fmamk`, `v_fma_mix` or `v_fma`; packed",
-        convertFused},
-       {{G_FMINNUM_IEEE, G_FMAXNUM_IEEE, G_FMINIMUM, G_FMAXIMUM},
-        {},
-        "with `min3` and `max3`",
-        convertExtreme},
-       {{G_FCANONICALIZE},
-        {},
-        "a maximum with itself",
-        [](Selector &s, InstOp op) {
-          Source a = getSource(s, op->getOperand(0));
-          return s.replace(
-              op, s.vector(findExtreme(s, "MAX", op->getResult(0)), {a, a}));
-        }},
-       {{G_FNEG, G_FABS},
-        {},
-        "a modifier of each use, or else a bit operation",
-        convertSign},
-       {{G_FFLOOR, G_FCEIL, G_INTRINSIC_TRUNC, G_INTRINSIC_ROUNDEVEN},
-        {},
-        "one",
-        convertRounding},
-       {{G_FPEXT, G_FPTRUNC}, {}, "one, also from a high half", convertFormat},
-       {{G_SITOFP, G_UITOFP},
-        {},
-        "one, also from any byte",
-        convertFromInteger},
-       {{G_FPTOSI, G_FPTOUI}, {}, "one", convertToInteger},
-       {{G_FLDEXP}, {"llvm.amdgcn.trig.preop"}, "one", convertScaling},
-       {{},
-        llvm::to_vector_of<StringRef, 0>(llvm::make_first_range(functions)),
-        "the one of that name",
-        convertFunction},
-       {{}, {"llvm.amdgcn.div.scale"}, "`v_div_scale`", convertDivisionScale},
-       {{}, {"llvm.amdgcn.div.fmas"}, "`v_div_fmas`", convertDivisionStep}});
+Rules select::getFloatRules() {
+  // clang-format off
+  return {
+    {"fadd", "fadd | fsub",
+     "fused with a product if both may contract; packed; with f16 sources",
+     convertSum},
+    {"fmul", "fmul", "packed; with f16 sources", convertProduct},
+    {"fma", "fma",
+     "`v_fmac`, `v_fmaak`, `v_fmamk`, `v_fma_mix` or `v_fma`; packed",
+     convertFused},
+    {"fmin3", "fminnum_ieee:32{fminnum_ieee(a, b), c}",
+     "v_min3_f32(~a, ~b, ~c)"},
+    {"fmax3", "fmaxnum_ieee:32{fmaxnum_ieee(a, b), c}",
+     "v_max3_f32(~a, ~b, ~c)"},
+    {"fminimum3", "fminimum:32{fminimum(a, b), c}",
+     "v_minimum3_f32(~a, ~b, ~c)"},
+    {"fmaximum3", "fmaximum:32{fmaximum(a, b), c}",
+     "v_maximum3_f32(~a, ~b, ~c)"},
+    {"extreme",
+     "fminnum_ieee | fmaxnum_ieee | fminimum | fmaximum | fcanonicalize",
+     "a minimum or a maximum; the last, one with itself", convertExtreme},
+    {"sign", "fneg | fabs",
+     "a bit operation, where no use takes it as a modifier", convertSign},
+    {"floor", "ffloor(a)", "v_floor_fN(~a)"},
+    {"ceil", "fceil(a)", "v_ceil_fN(~a)"},
+    {"trunc", "intrinsic_trunc(a)", "v_trunc_fN(~a)"},
+    {"round", "intrinsic_roundeven(a)", "v_rndne_fN(~a)"},
+    {"ldexp", "fldexp(a, b)", "v_ldexp_fN(~a, b)"},
+
+    {"format", "fpext | fptrunc", "a conversion, also from a high half",
+     convertFormat},
+    {"from-byte1", "uitofp:32(&and(&lshr(a, 8), 255))", "v_cvt_f32_ubyte1(a)"},
+    {"from-byte2", "uitofp:32(&and(&lshr(a, 16), 255))", "v_cvt_f32_ubyte2(a)"},
+    {"from-byte3", "uitofp:32(&lshr(a, 24))", "v_cvt_f32_ubyte3(a)"},
+    {"from-byte0", "uitofp:32(&and(a, 255))", "v_cvt_f32_ubyte0(a)"},
+    {"from-unsigned", "uitofp:32(a)", "v_cvt_f32_u32(a)"},
+    {"from-signed", "sitofp:32(a)", "v_cvt_f32_i32(a)"},
+    {"from-unsigned64", "uitofp:64(a)", "v_cvt_f64_u32(a)"},
+    {"from-signed64", "sitofp:64(a)", "v_cvt_f64_i32(a)"},
+    {"to-unsigned", "fptoui(a)", "v_cvt_u32_fN(~a)"},
+    {"to-signed", "fptosi(a)", "v_cvt_i32_fN(~a)"},
+    {"cvt-pkrtz", "amdgcn.cvt.pkrtz(a, b)", "v_cvt_pkrtz_f16_f32(~a, ~b)"},
+    {"cvt-pk-f16", "gcn.cvt.pk.f16.f32(a, b)", "v_cvt_pk_f16_f32(~a, ~b)"},
+    {"cvt-pk-bf16", "gcn.cvt.pk.bf16.f32(a, b)", "v_cvt_pk_bf16_f32(~a, ~b)"},
+
+    {"rcp", "amdgcn.rcp(a)", "v_rcp_fN(~a)"},
+    {"rsq", "amdgcn.rsq(a)", "v_rsq_fN(~a)"},
+    {"sqrt", "amdgcn.sqrt(a)", "v_sqrt_fN(~a)"},
+    {"exp2", "amdgcn.exp2(a)", "v_exp_fN(~a)"},
+    {"log", "amdgcn.log(a)", "v_log_fN(~a)"},
+    {"sin", "amdgcn.sin(a)", "v_sin_fN(~a)"},
+    {"cos", "amdgcn.cos(a)", "v_cos_fN(~a)"},
+    {"tanh", "amdgcn.tanh(a)", "v_tanh_fN(~a)"},
+    {"fract", "amdgcn.fract(a)", "v_fract_fN(~a)"},
+    {"mantissa", "amdgcn.frexp.mant(a)", "v_frexp_mant_fN(~a)"},
+    {"exponent", "amdgcn.frexp.exp(a)", "v_frexp_exp_i32_fN(~a)"},
+    {"exponent16", "amdgcn.frexp.exp(a)", "v_frexp_exp_i16_fN(~a)"},
+    {"fmed3", "amdgcn.fmed3(a, b, c)", "v_med3_fN(~a, ~b, ~c)"},
+    {"fmul-legacy", "amdgcn.fmul.legacy(a, b)", "v_mul_legacy_f32(~a, ~b)"},
+    {"trig-preop", "amdgcn.trig.preop(a, b)", "v_trig_preop_fN(~a, b)"},
+    {"div-fixup", "amdgcn.div.fixup(a, b, c)", "v_div_fixup_fN(~a, ~b, ~c)"},
+    {"div-scale", "amdgcn.div.scale", "`v_div_scale`", convertDivisionScale},
+    {"div-fmas", "amdgcn.div.fmas", "`v_div_fmas`", convertDivisionStep}};
+  // clang-format on
 }

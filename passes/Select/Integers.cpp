@@ -7,35 +7,10 @@ using namespace gcn::select;
 using namespace gcn::opcode;
 using namespace mlir;
 
-LogicalResult select::convertPackedInteger(Selector &s, InstOp op) {
-  static constexpr std::pair<unsigned, unsigned> opcodes[] = {
-      {G_ADD, V_PK_ADD_U16},      {G_SUB, V_PK_SUB_I16},
-      {G_MUL, V_PK_MUL_LO_U16},   {G_SMIN, V_PK_MIN_I16},
-      {G_SMAX, V_PK_MAX_I16},     {G_UMIN, V_PK_MIN_U16},
-      {G_UMAX, V_PK_MAX_U16},     {G_SHL, V_PK_LSHLREV_B16},
-      {G_LSHR, V_PK_LSHRREV_B16}, {G_ASHR, V_PK_ASHRREV_I16}};
-  unsigned opcode = llvm::find_if(opcodes, [&](auto entry) {
-                      return entry.first == op.getOpcode();
-                    })->second;
-  auto source = [&](InstOp inst, unsigned index) {
-    return s.getPackedSource(inst->getOperand(index), /*isFloat=*/false);
-  };
-  for (unsigned index = 0; opcode == V_PK_ADD_U16 && index < 2; ++index)
-    if (InstOp product = s.absorb(op->getOperand(index), G_MUL);
-        product && getShape(product->getResult(0)).lanes)
-      return s.replace(
-          op, s.vector(V_PK_MAD_U16, {source(product, 0), source(product, 1),
-                                      source(op, !index)}));
-  bool isReversed = getOpcodeName(opcode).contains("REV");
-  return s.replace(
-      op, s.vector(opcode, {source(op, isReversed), source(op, !isReversed)}));
-}
-
-static bool isPacked(InstOp op) { return getShape(op->getResult(0)).lanes; }
-
 /// A sum or difference of pairs, a word at a time.
-static Value buildCarryChain(Selector &s, bool adds, Value a, Value b,
-                             bool isScalarSum) {
+static LogicalResult buildCarryChain(Selector &s, InstOp op) {
+  bool adds = op.getOpcode() == G_ADD, isScalarSum = isScalar(op->getResult(0));
+  Value a = op->getOperand(0), b = op->getOperand(1);
   Source low[] = {s.getWord(a, 0), s.getWord(b, 0)},
          high[] = {s.getWord(a, 1), s.getWord(b, 1)};
   Type word = s.getType(Bank::SGPR);
@@ -48,8 +23,8 @@ static Value buildCarryChain(Selector &s, bool adds, Value a, Value b,
       isScalarSum
           ? s.scalar(adds ? S_ADDC_U32 : S_SUBB_U32, word, rest)->getResult(0)
           : s.vector(adds ? V_ADDC_U32_e64 : V_SUBB_U32_e64, rest);
-  return s.makeTuple(s.getType(isScalarSum ? Bank::SGPR : Bank::VGPR, 2),
-                     {first->getResult(0), second});
+  return s.replace(op, s.makeTuple(s.getType(op->getResult(0)),
+                                   {first->getResult(0), second}));
 }
 
 std::optional<bool> select::isWideProduct(InstOp op) {
@@ -59,155 +34,41 @@ std::optional<bool> select::isWideProduct(InstOp op) {
   return std::nullopt;
 }
 
-/// The word of which `pair` is an extension, and whether by its sign.
-static std::pair<Value, bool> findExtended(const Selector &s, Value pair) {
-  InstOp parts = s.look(pair, G_MERGE_VALUES),
-         sign = parts ? s.look(parts->getOperand(1), G_ASHR) : nullptr;
-  if (sign ? sign->getOperand(0) == parts->getOperand(0) &&
-                 getConstant(sign->getOperand(1)) == 31u
-           : parts && getConstant(parts->getOperand(1)) == 0u)
-    return {parts->getOperand(0), sign};
-  return {};
+/// add (mul.u64.u32 a, b), c  =>  v_mad_u64_u32 a, b, c
+static LogicalResult buildWideMad(Selector &s, InstOp op) {
+  Value product = (*s.match)['p'], addend = (*s.match)['c'];
+  // Where the constant bus allows, even a scalar product is worth folding.
+  InstOp inner = isScalar(product) && product.hasOneUse() &&
+                         !isScalar(addend) &&
+                         s.chip.getConstantBusLimit(V_MAD_U64_U32_e64) > 1
+                     ? s.look(product)
+                     : s.absorb(product);
+  std::optional<bool> isSigned = isWideProduct(inner);
+  if (!isSigned)
+    return failure();
+  return s.replace(
+      op, s.vector(getWideMadOpcode(s.chip, *isSigned),
+                   {inner->getOperand(0), inner->getOperand(1), addend}));
 }
 
-/// add (mul.u64.u32 a, b), c      =>  v_mad_u64_u32 a, b, c
-/// add (shl a, 2), c              =>  v_lshl_add_u64 a, 2, c
-/// add (shl (extend a), 8), c     =>  v_mad_u64_u32 a, 256, c
-static Value buildWideSum(Selector &s, Value a, Value b) {
-  constexpr unsigned longestFusedShift = 4;
-  bool fusesShift = s.chip.hasOpcode(V_LSHL_ADD_U64_e64);
-  for (unsigned turn = 0; turn < 2; ++turn, std::swap(a, b)) {
-    InstOp inner = isScalar(a) && a.hasOneUse() &&
-                           s.chip.getConstantBusLimit(V_MAD_U64_U32_e64) > 1 &&
-                           !isScalar(b)
-                       ? s.look(a)
-                       : s.absorb(a);
-    if (std::optional<bool> isSigned = isWideProduct(inner))
-      return s.vector(getWideMadOpcode(s.chip, *isSigned),
-                      {inner->getOperand(0), inner->getOperand(1), b});
-    InstOp shift = s.look(a, G_SHL);
-    std::optional<uint64_t> count = shift && !isScalar(a)
-                                        ? getConstant(shift->getOperand(1))
-                                        : std::nullopt;
-    if (count && fusesShift && *count <= longestFusedShift)
-      return s.vector(V_LSHL_ADD_U64_e64,
-                      {shift->getOperand(0), int(*count), b});
-    if (count && inner && *count < 31)
-      if (auto [word, isSigned] = findExtended(s, shift->getOperand(0)); word)
-        return s.vector(getWideMadOpcode(s.chip, isSigned),
-                        {word, 1 << *count, b});
-  }
-  if (s.chip.hasOpcode(V_ADD_U64_e64))
-    return s.commutative(V_ADD_U64_e64, a, b);
-  return fusesShift ? s.vector(V_LSHL_ADD_U64_e64, {a, 0, b})
-                    : buildCarryChain(s, true, a, b, false);
+/// add (shl (extend a), 8), c  =>  v_mad_u64_u32 a, 256, c
+template <bool IsSigned>
+static LogicalResult buildScaledIndex(Selector &s, InstOp op) {
+  const Match &m = *s.match;
+  if (m.constant('k') > 30)
+    return failure();
+  return s.replace(op, s.vector(getWideMadOpcode(s.chip, IsSigned),
+                                {m['a'], 1 << m.constant('k'), m['c']}));
 }
 
-/// The condition of which `value` is 1 or 0.
-static Value findCarry(const Selector &s, Value value) {
-  InstOp choice = s.absorb(value, G_SELECT);
-  return choice && getConstant(choice->getOperand(1)) == 1u &&
-                 getConstant(choice->getOperand(2)) == 0u
-             ? choice->getOperand(0)
-             : nullptr;
-}
-
-/// add (shl a, b), c  =>  v_lshl_add_u32 a, b, c, and its like
-static Value buildWordSum(Selector &s, Value a, Value b) {
-  for (unsigned turn = 0; turn < 2; ++turn, std::swap(a, b)) {
-    InstOp inner = s.absorb(a);
-    if (!inner || isPacked(inner))
-      continue;
-    if (Value carry = findCarry(s, a); carry && s.fitsConstantBus({b, carry}))
-      return s.vector(V_ADDC_U32_e64, {0, b, carry});
-    if (inner.getOpcode() == G_CTPOP)
-      return s.vector(V_BCNT_U32_B32_e64, {inner->getOperand(0), b});
-    unsigned kind = inner.getOpcode();
-    StringRef name = getIntrinsic(inner);
-    Opcode fused = kind == G_SHL ? V_LSHL_ADD_U32_e64
-                   : kind == G_ADD || inner.getProperties().flags & Disjoint
-                       ? V_ADD3_U32_e64
-                   : kind == G_XOR                 ? V_XAD_U32_e64
-                   : kind == G_MUL                 ? s.ifPresent(V_MAD_U32_e64)
-                   : name == "llvm.amdgcn.mul.u24" ? V_MAD_U32_U24_e64
-                   : name == "llvm.amdgcn.mul.i24" ? V_MAD_I32_I24_e64
-                                                   : Opcode();
-    if (fused &&
-        s.fitsConstantBus({inner->getOperand(0), inner->getOperand(1), b}))
-      return s.vector(fused, {inner->getOperand(0), inner->getOperand(1), b});
-  }
-  return s.commutative(V_ADD_U32_e64, a, b);
-}
-
-static Value buildScalarSum(Selector &s, Value a, Value b) {
-  static constexpr unsigned shifted[] = {S_LSHL1_ADD_U32, S_LSHL2_ADD_U32,
-                                         S_LSHL3_ADD_U32, S_LSHL4_ADD_U32};
-  for (unsigned turn = 0; turn < 2; ++turn, std::swap(a, b))
-    if (InstOp shift = s.absorb(a, G_SHL))
-      if (uint64_t index = getConstant(shift->getOperand(1)).value_or(0) - 1;
-          index < std::size(shifted))
-        return s.scalar(shifted[index], {shift->getOperand(0), b});
-  return s.scalar(S_ADD_I32, {a, b});
-}
-
-static LogicalResult convertAdd(Selector &s, InstOp op) {
-  Value a = op->getOperand(0), b = op->getOperand(1);
-  bool isWide = getWidth(a) == 64;
-  if (isPacked(op))
-    return convertPackedInteger(s, op);
-  if (!isScalar(op->getResult(0)))
-    return s.replace(op,
-                     isWide ? buildWideSum(s, a, b) : buildWordSum(s, a, b));
-  if (!isWide)
-    return s.replace(op, buildScalarSum(s, a, b));
-  // A literal fits each half of a carry chain, but not a pair.
-  bool isOneStep = s.chip.hasOpcode(S_ADD_U64) &&
-                   (resolve(b).value || isInlineInteger(resolve(b).constant));
-  return s.replace(op, isOneStep ? s.scalar(S_ADD_U64, {a, b})
-                                 : buildCarryChain(s, true, a, b, true));
-}
-
-static LogicalResult convertSub(Selector &s, InstOp op) {
-  Value a = op->getOperand(0), b = op->getOperand(1);
-  bool isScalarResult = isScalar(op->getResult(0));
-  if (isPacked(op))
-    return convertPackedInteger(s, op);
-  if (getWidth(a) == 64 &&
-      !s.chip.hasOpcode(isScalarResult ? S_SUB_U64 : V_SUB_U64_e64))
-    return s.replace(op, buildCarryChain(s, false, a, b, isScalarResult));
-  if (getWidth(a) == 64)
-    return s.replace(op, isScalarResult ? s.scalar(S_SUB_U64, {a, b})
-                                        : s.vector(V_SUB_U64_e64, {a, b}));
-  if (isScalarResult)
-    return s.replace(op, s.scalar(S_SUB_I32, {a, b}));
-  if (Value borrow = findCarry(s, b); borrow && s.fitsConstantBus({a, borrow}))
-    return s.replace(op, s.vector(V_SUBB_U32_e64, {a, 0, borrow}));
-  return s.replace(op, isInVGPR(b) ? s.vector(V_SUB_U32_e64, {a, b})
-                                   : s.vector(V_SUBREV_U32_e64, {b, a}));
-}
-
-static LogicalResult convertMul(Selector &s, InstOp op) {
-  Value a = op->getOperand(0), b = op->getOperand(1);
-  if (isPacked(op))
-    return convertPackedInteger(s, op);
-  unsigned kind = op.getOpcode();
-  bool isWide = getWidth(a) == 64;
-  if (isScalar(op->getResult(0)))
-    return s.replace(op, s.scalar(isWide            ? S_MUL_U64
-                                  : kind == G_MUL   ? S_MUL_I32
-                                  : kind == G_UMULH ? S_MUL_HI_U32
-                                                    : S_MUL_HI_I32,
-                                  {a, b}));
-  // The full multiplier runs at a quarter of the rate.
-  if (uint64_t factor = getConstant(b).value_or(0);
-      kind == G_MUL && !isWide && llvm::isPowerOf2_64(factor - 1))
-    return s.replace(op, s.vector(V_LSHL_ADD_U32_e64,
-                                  {a, int(llvm::Log2_64(factor - 1)), a}));
-  return s.replace(op, s.vector(isWide            ? V_MUL_U64_e64
-                                : kind == G_MUL   ? V_MUL_LO_U32_e64
-                                : kind == G_UMULH ? V_MUL_HI_U32_e64
-                                                  : V_MUL_HI_I32_e64,
-                                {a, b}));
+/// mul a, 9  =>  v_lshl_add_u32 a, 3, a
+static LogicalResult buildShiftAndAdd(Selector &s, InstOp op) {
+  Value a = op->getOperand(0);
+  uint64_t factor = s.match->constant('k') - 1;
+  if (!llvm::isPowerOf2_64(factor))
+    return failure();
+  return s.replace(
+      op, s.vector(V_LSHL_ADD_U32_e64, {a, int(llvm::Log2_64(factor)), a}));
 }
 
 static LogicalResult convertWideProduct(Selector &s, InstOp op) {
@@ -225,99 +86,110 @@ static LogicalResult convertWideProduct(Selector &s, InstOp op) {
                                 half(isSigned ? S_MUL_HI_I32 : S_MUL_HI_U32)}));
 }
 
-/// min (min a, b), c  =>  v_min3 a, b, c
-/// min (max a, 0), 9  =>  v_med3 a, 0, 9
-static LogicalResult convertExtreme(Selector &s, InstOp op) {
-  if (isPacked(op))
-    return convertPackedInteger(s, op);
-  unsigned kind = op.getOpcode();
-  bool isSigned = kind == G_SMIN || kind == G_SMAX,
-       isLeast = kind == G_SMIN || kind == G_UMIN;
-  StringRef stem = isLeast ? "_MIN" : "_MAX",
-            suffix = isSigned ? "_I32" : "_U32";
-  Value a = op->getOperand(0), b = op->getOperand(1);
-  if (isScalar(op->getResult(0)))
-    return s.replace(op, s.scalar(*s.find("S" + stem + suffix), {a, b}));
-  unsigned opposite =
-      isSigned ? (isLeast ? G_SMAX : G_SMIN) : (isLeast ? G_UMAX : G_UMIN);
-  for (unsigned turn = 0; turn < 2; ++turn, std::swap(a, b)) {
-    InstOp inner = s.absorb(a);
-    if (!inner || isPacked(inner) ||
-        (inner.getOpcode() != kind && inner.getOpcode() != opposite))
-      continue;
-    Source sources[] = {inner->getOperand(0), inner->getOperand(1), b};
-    auto rank = [&](Source bound) {
-      return isSigned ? resolve(bound).constant
-                      : uint32_t(resolve(bound).constant);
-    };
-    bool clamps =
-        getConstant(b) && getConstant(inner->getOperand(1)) &&
-        rank(sources[isLeast ? 1 : 2]) <= rank(sources[isLeast ? 2 : 1]);
-    if ((inner.getOpcode() == kind || clamps) && s.fitsConstantBus(sources))
-      return s.replace(
-          op, s.vector(s.findVector(
-                           "V" + (inner.getOpcode() == kind ? stem : "_MED") +
-                           "3" + suffix),
-                       sources));
-  }
-  return s.replace(op, s.commutative(s.findVector("V" + stem + suffix), a, b));
+/// Whether the bounds `l` and `h` are in order.
+template <typename Word>
+static bool isRange(const Match &m) {
+  return Word(m.constant('l')) <= Word(m.constant('h'));
 }
 
-static LogicalResult convertSaturating(Selector &s, InstOp op) {
-  unsigned kind = op.getOpcode();
-  unsigned opcode = kind == G_UADDSAT   ? V_ADD_U32_e64
-                    : kind == G_USUBSAT ? V_SUB_U32_e64
-                    : kind == G_SADDSAT ? V_ADD_I32_e64
-                                        : V_SUB_I32_e64;
-  return s.replace(op, s.vector(opcode, {op->getOperand(0), op->getOperand(1)},
-                                {{OperandName::clamp, 1}}));
-}
+Rules select::getIntegerRules() {
+  // clang-format off
+  return {
+    {"pk-mad", "add:2x16{mul(a, b), c}", "v_pk_mad_u16(a, b, c)"},
+    {"pk-add", "add:2x16(a, b)", "v_pk_add_u16(a, b)"},
+    {"pk-sub", "sub:2x16(a, b)", "v_pk_sub_i16(a, b)"},
+    {"pk-mul", "mul:2x16(a, b)", "v_pk_mul_lo_u16(a, b)"},
+    {"pk-smin", "smin:2x16(a, b)", "v_pk_min_i16(a, b)"},
+    {"pk-smax", "smax:2x16(a, b)", "v_pk_max_i16(a, b)"},
+    {"pk-umin", "umin:2x16(a, b)", "v_pk_min_u16(a, b)"},
+    {"pk-umax", "umax:2x16(a, b)", "v_pk_max_u16(a, b)"},
 
-void select::populateIntegerPatterns(Conversions &patterns) {
-  patterns.insert(
-      patterns.end(),
-      {{{G_ADD},
-        {},
-        "with a shift, a product, a second sum or a carry folded in",
-        convertAdd},
-       {{G_SUB}, {}, "with a borrow folded in", convertSub},
-       {{G_MUL, G_UMULH, G_SMULH},
-        {},
-        "a multiply, or a shift and add",
-        convertMul},
-       {{},
-        {"llvm.amdgcn.mul.u24", "llvm.amdgcn.mul.i24"},
-        "the 24-bit multipliers",
-        [](Selector &s, InstOp op) {
-          unsigned opcode = getIntrinsic(op).ends_with("u24")
-                                ? V_MUL_U32_U24_e64
-                                : V_MUL_I32_I24_e64;
-          return getWidth(op->getResult(0)) == 32
-                     ? s.replace(op, s.commutative(opcode, op->getOperand(0),
-                                                   op->getOperand(1)))
-                     : failure();
-        }},
-       {{},
-        {"gcn.mul.u64.u32", "gcn.mul.i64.i32"},
-        "`v_mad_u64_u32`, `v_mad_i64_i32`, or two scalar products",
-        convertWideProduct},
-       {{G_SMIN, G_SMAX, G_UMIN, G_UMAX},
-        {},
-        "with `min3`, `max3` and `med3`",
-        convertExtreme},
-       {{G_ABS},
-        {},
-        "`s_abs_i32`, or a negation and a maximum",
-        [](Selector &s, InstOp op) {
-          Value a = op->getOperand(0);
-          return s.replace(
-              op, isScalar(op->getResult(0))
-                      ? s.scalar(S_ABS_I32, {a})
-                      : s.vector(V_MAX_I32_e64,
-                                 {a, s.vector(V_SUB_U32_e64, {0, a})}));
-        }},
-       {{G_UADDSAT, G_USUBSAT, G_SADDSAT, G_SSUBSAT},
-        {},
-        "with `clamp`",
-        convertSaturating}});
+    {"s-lshl1-add", "add:s32{shl(a, 1), b}", "s_lshl1_add_u32(a, b)"},
+    {"s-lshl2-add", "add:s32{shl(a, 2), b}", "s_lshl2_add_u32(a, b)"},
+    {"s-lshl3-add", "add:s32{shl(a, 3), b}", "s_lshl3_add_u32(a, b)"},
+    {"s-lshl4-add", "add:s32{shl(a, 4), b}", "s_lshl4_add_u32(a, b)"},
+    {"s-add", "add:s32(a, b)", "s_add_i32(a, b)"},
+    {"add-carry", "add:v32{select(c, 1, 0), b}", "v_addc_u32(0, b, c)"},
+    {"add-count", "add:v32{ctpop(a), b}", "v_bcnt_u32_b32(a, b)"},
+    {"mad-u24", "add:v32{amdgcn.mul.u24(a, b), c}", "v_mad_u32_u24(a, b, c)"},
+    {"mad-i24", "add:v32{amdgcn.mul.i24(a, b), c}", "v_mad_i32_i24(a, b, c)"},
+    {"mad", "add:v32{mul(a, b), c}", "v_mad_u32(a, b, c)"},
+    {"lshl-add", "add:v32{shl(a, b), c}", "v_lshl_add_u32(a, b, c)"},
+    {"xor-add", "add:v32{xor(a, b), c}", "v_xad_u32(a, b, c)"},
+    {"add3", "add:v32{add(a, b), c}", "v_add3_u32(a, b, c)"},
+    {"or-add", "add:v32{disjoint(a, b), c}", "v_add3_u32(a, b, c)"},
+    {"add", "add:v32(a, b)", "v_add_u32{a, b}"},
+
+    // A literal fits each half of a carry chain, but not a pair.
+    {"s-add64", "add:s64(a, b)", "s_add_u64(a, b)", [](const Match &m) {
+       return resolve(m['b']).value || isInlineInteger(resolve(m['b']).constant);
+     }},
+    {"mad64", "add:v64{p, c}",
+     "`v_mad_u64_u32` or `v_mad_i64_i32`, if `p` is a wide product",
+     buildWideMad},
+    {"lshl-add64", "add:v64{&shl:v64(a, #k), c}", "v_lshl_add_u64(a, k, c)",
+     [](const Match &m) { return m.constant('k') <= 4; }},
+    {"scale-unsigned", "add:v64{shl(&merge_values(a, 0), #k), c}",
+     "`v_mad_u64_u32`", buildScaledIndex<false>},
+    {"scale-signed", "add:v64{shl(&merge_values(a, &ashr:32(a, 31)), #k), c}",
+     "`v_mad_i64_i32`", buildScaledIndex<true>},
+    {"add64", "add:v64(a, b)", "v_add_u64{a, b}"},
+    {"add64-by-lshl", "add:v64(a, b)", "v_lshl_add_u64(a, 0, b)"},
+
+    {"s-sub", "sub:s32(a, b)", "s_sub_i32(a, b)"},
+    {"sub-borrow", "sub:v32(a, select(c, 1, 0))", "v_subb_u32(a, 0, c)"},
+    // The short encoding wants the VGPR second.
+    {"sub", "sub:v32(a, b)", "v_sub_u32(a, b)",
+     [](const Match &m) { return isInVGPR(m['b']); }},
+    {"subrev", "sub:v32(a, b)", "v_subrev_u32(b, a)"},
+    {"s-sub64", "sub:s64(a, b)", "s_sub_u64(a, b)"},
+    {"sub64", "sub:v64(a, b)", "v_sub_u64(a, b)"},
+    {"carry-chain", "add:64 | sub:64", "a word at a time", buildCarryChain},
+
+    {"s-mul", "mul:s32(a, b)", "s_mul_i32(a, b)"},
+    {"s-mul64", "mul:s64(a, b)", "s_mul_u64(a, b)"},
+    {"s-umulh", "umulh:s32(a, b)", "s_mul_hi_u32(a, b)"},
+    {"s-smulh", "smulh:s32(a, b)", "s_mul_hi_i32(a, b)"},
+    // The full multiplier runs at a quarter of the rate.
+    {"mul-by-shift", "mul:v32(a, #k)",
+     "`v_lshl_add_u32`, for one more than a power of two", buildShiftAndAdd},
+    {"mul", "mul:v32(a, b)", "v_mul_lo_u32(a, b)"},
+    {"mul64", "mul:v64(a, b)", "v_mul_u64(a, b)"},
+    {"umulh", "umulh:v32(a, b)", "v_mul_hi_u32(a, b)"},
+    {"smulh", "smulh:v32(a, b)", "v_mul_hi_i32(a, b)"},
+    {"mul-u24", "amdgcn.mul.u24:32(a, b)", "v_mul_u32_u24{a, b}"},
+    {"mul-i24", "amdgcn.mul.i24:32(a, b)", "v_mul_i32_i24{a, b}"},
+    {"mulhi-u24", "amdgcn.mulhi.u24(a, b)", "v_mul_hi_u32_u24(a, b)"},
+    {"mulhi-i24", "amdgcn.mulhi.i24(a, b)", "v_mul_hi_i32_i24(a, b)"},
+    {"wide-product", "gcn.mul.u64.u32 | gcn.mul.i64.i32",
+     "`v_mad_u64_u32`, `v_mad_i64_i32`, or two scalar products",
+     convertWideProduct},
+
+    {"s-smin", "smin:s32(a, b)", "s_min_i32(a, b)"},
+    {"s-smax", "smax:s32(a, b)", "s_max_i32(a, b)"},
+    {"s-umin", "umin:s32(a, b)", "s_min_u32(a, b)"},
+    {"s-umax", "umax:s32(a, b)", "s_max_u32(a, b)"},
+    {"smin3", "smin:v32{smin(a, b), c}", "v_min3_i32(a, b, c)"},
+    {"smax3", "smax:v32{smax(a, b), c}", "v_max3_i32(a, b, c)"},
+    {"umin3", "umin:v32{umin(a, b), c}", "v_min3_u32(a, b, c)"},
+    {"umax3", "umax:v32{umax(a, b), c}", "v_max3_u32(a, b, c)"},
+    {"smin-clamp", "smin:v32{smax(a, #l), #h}", "v_med3_i32(a, l, h)",
+     isRange<int32_t>},
+    {"smax-clamp", "smax:v32{smin(a, #h), #l}", "v_med3_i32(a, h, l)",
+     isRange<int32_t>},
+    {"umin-clamp", "umin:v32{umax(a, #l), #h}", "v_med3_u32(a, l, h)",
+     isRange<uint32_t>},
+    {"umax-clamp", "umax:v32{umin(a, #h), #l}", "v_med3_u32(a, h, l)",
+     isRange<uint32_t>},
+    {"smin", "smin:v32(a, b)", "v_min_i32{a, b}"},
+    {"smax", "smax:v32(a, b)", "v_max_i32{a, b}"},
+    {"umin", "umin:v32(a, b)", "v_min_u32{a, b}"},
+    {"umax", "umax:v32(a, b)", "v_max_u32{a, b}"},
+    {"s-abs", "abs:s32(a)", "s_abs_i32(a)"},
+    {"abs", "abs:v32(a)", "v_max_i32(a, v_sub_u32(0, a))"},
+    {"uadd-sat", "uaddsat:v32(a, b)", "v_add_u32(a, b) clamp"},
+    {"usub-sat", "usubsat:v32(a, b)", "v_sub_u32(a, b) clamp"},
+    {"sadd-sat", "saddsat:v32(a, b)", "v_add_i32(a, b) clamp"},
+    {"ssub-sat", "ssubsat:v32(a, b)", "v_sub_i32(a, b) clamp"}};
+  // clang-format on
 }

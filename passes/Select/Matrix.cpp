@@ -2,6 +2,8 @@
 
 #include "Selector.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace gcn;
 using namespace gcn::select;
 using namespace gcn::opcode;
@@ -182,20 +184,14 @@ static LogicalResult convertDot(Selector &s, InstOp op) {
   return convertProduct(s, op, s.ifPresent(opcode), false);
 }
 
-void select::populateMatrixPatterns(Conversions &patterns) {
-  patterns.insert(
-      patterns.end(),
-      {{{},
-        {"llvm.amdgcn.mfma."},
-        "the one of that name, in place where it can be",
-        convertMFMA},
-       {{}, {"llvm.amdgcn.mfma.scale."}, "likewise", convertScaledMFMA},
-       {{},
-        {"llvm.amdgcn.wmma."},
-        "likewise; not the scaled and mixed-format forms",
-        convertWMMA},
-       {{},
-        llvm::to_vector_of<StringRef, 0>(llvm::make_first_range(dotProducts)),
-        "`v_dot`",
-        convertDot}});
+Rules select::getMatrixRules() {
+  auto dots = llvm::map_range(dotProducts, [](const auto &entry) {
+    return entry.first.drop_front(strlen("llvm."));
+  });
+  return {{"mfma", "amdgcn.mfma.*",
+           "the one of that name, in place where it can be", convertMFMA},
+          {"mfma-scale", "amdgcn.mfma.scale.*", "likewise", convertScaledMFMA},
+          {"wmma", "amdgcn.wmma.*",
+           "likewise; not the scaled and mixed-format forms", convertWMMA},
+          {"dot", llvm::join(dots, " | "), "`v_dot`", convertDot}};
 }

@@ -14,7 +14,7 @@ static LogicalResult convertLoad(Selector &s, InstOp op) {
     auto [base, offset] =
         splitOffset(s, op->getOperand(0), AddressKind::Scalar);
     // A load that is replayed after a page fault needs its address again.
-    bool keepsAddress = bytes > 4 && s.chip.hasFeature("xnack-support");
+    bool keepsAddress = bytes > 4 && s.facts.replaysLoads;
     return emitAccess(s, op,
                       {"S_",
                        keepsAddress ? "_IMM_ec" : "_IMM",
@@ -99,24 +99,42 @@ static LogicalResult convertTransposingLoad(Selector &s, InstOp op) {
                     name);
 }
 
-void select::populateMemoryPatterns(Conversions &patterns) {
-  patterns.insert(
-      patterns.end(),
-      {{{G_LOAD, G_ZEXTLOAD, G_SEXTLOAD},
-        {},
-        "scalar, global, flat, scratch or LDS; merged, with a scalar base and "
-        "an offset",
-        convertLoad},
-       {{G_STORE}, {}, "likewise, also from a high half", convertStore},
-       {{G_AMDGPU_LOAD_D16_LO, G_AMDGPU_LOAD_D16_HI},
-        {},
-        "a load into one half, in place of a load and a `perm`",
-        convertHalfLoad},
-       {{},
-        {"llvm.amdgcn.ds.read.tr4.b64", "llvm.amdgcn.ds.read.tr6.b96",
-         "llvm.amdgcn.ds.read.tr8.b64", "llvm.amdgcn.ds.read.tr16.b64",
-         "llvm.amdgcn.ds.load.tr4.b64", "llvm.amdgcn.ds.load.tr6.b96",
-         "llvm.amdgcn.ds.load.tr8.b64", "llvm.amdgcn.ds.load.tr16.b128"},
-        "the one of that name",
-        convertTransposingLoad}});
+static LogicalResult convertPair(Selector &s, InstOp op) {
+  ArrayRef<Operand> controls = getArguments(op).take_back(3);
+  bool stores = !op->getNumResults();
+  unsigned bits =
+      stores ? getWidth(op->getOperand(1)) : getWidth(op->getResult(0)) / 2;
+  Opcode opcode = s.find(Twine(stores ? "DS_WRITE2" : "DS_READ2") +
+                         (controls[0].getImmediate() > 8 ? "ST64_B" : "_B") +
+                         Twine(bits) + "_gfx9");
+  SmallVector<Named, 3> inputs;
+  for (auto [name, operand] :
+       llvm::zip(std::array{OperandName::addr, OperandName::data0,
+                            OperandName::data1},
+                 op->getOperands()))
+    inputs.push_back({name, s.toVector(operand)});
+  InstOp inst =
+      s.buildNamed(*opcode, s.getType(Bank::VGPR, bits / 16), inputs,
+                   {{OperandName::offset0, controls[1].getImmediate()},
+                    {OperandName::offset1, controls[2].getImmediate()}});
+  return stores ? success() : s.replace(op, inst->getResult(0));
+}
+
+Rules select::getMemoryRules() {
+  // clang-format off
+  return {
+    {"load", "load | zextload | sextload",
+     "scalar, global, flat, scratch or LDS, with a scalar base and an offset",
+     convertLoad},
+    {"store", "store", "likewise, also from a high half", convertStore},
+    {"load-half", "amdgpu_load_d16_lo | amdgpu_load_d16_hi",
+     "a load into one half", convertHalfLoad},
+    {"lds-pair", "gcn.ds.pair", "two LDS accesses from one base", convertPair},
+    {"load-transposed",
+     "amdgcn.ds.read.tr4.b64 | amdgcn.ds.read.tr6.b96 | "
+     "amdgcn.ds.read.tr8.b64 | amdgcn.ds.read.tr16.b64 | "
+     "amdgcn.ds.load.tr4.b64 | amdgcn.ds.load.tr6.b96 | "
+     "amdgcn.ds.load.tr8.b64 | amdgcn.ds.load.tr16.b128",
+     "the load of that name", convertTransposingLoad}};
+  // clang-format on
 }

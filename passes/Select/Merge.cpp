@@ -280,29 +280,3 @@ void Merger::run(Block &block) {
 void select::mergeAccesses(Selector &selector, Block &block) {
   Merger(selector).run(block);
 }
-
-static LogicalResult convertPair(Selector &s, InstOp op) {
-  ArrayRef<Operand> controls = getArguments(op).take_back(3);
-  bool stores = !op->getNumResults();
-  unsigned bits =
-      stores ? getWidth(op->getOperand(1)) : getWidth(op->getResult(0)) / 2;
-  Opcode opcode = s.find(Twine(stores ? "DS_WRITE2" : "DS_READ2") +
-                         (controls[0].getImmediate() > 8 ? "ST64_B" : "_B") +
-                         Twine(bits) + "_gfx9");
-  SmallVector<Named, 3> inputs;
-  for (auto [name, operand] :
-       llvm::zip(std::array{OperandName::addr, OperandName::data0,
-                            OperandName::data1},
-                 op->getOperands()))
-    inputs.push_back({name, s.toVector(operand)});
-  InstOp inst =
-      s.buildNamed(*opcode, s.getType(Bank::VGPR, bits / 16), inputs,
-                   {{OperandName::offset0, controls[1].getImmediate()},
-                    {OperandName::offset1, controls[2].getImmediate()}});
-  return stores ? success() : s.replace(op, inst->getResult(0));
-}
-
-void select::populatePairPatterns(Conversions &patterns) {
-  patterns.push_back(
-      {{}, {"gcn.ds.pair"}, "two LDS accesses from one base", convertPair});
-}

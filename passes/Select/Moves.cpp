@@ -55,6 +55,12 @@ static LogicalResult convertGlobal(Selector &s, InstOp op) {
                        ->getResult(0));
 }
 
+static LogicalResult convertFrameIndex(Selector &s, InstOp op) {
+  return s.replace(op, s.build(S_MOV_B32, s.getType(Bank::SGPR),
+                               {op.getMachineOperands()[1]})
+                           ->getResult(0));
+}
+
 /// pack (lshr a, 16), b  =>  s_pack_hl_b32_b16 a, b
 static LogicalResult convertPack(Selector &s, InstOp op) {
   Value low = s.findHighHalf(op->getOperand(0)),
@@ -67,27 +73,19 @@ static LogicalResult convertPack(Selector &s, InstOp op) {
                                          high ? high : op->getOperand(1)}));
 }
 
-void select::populateMovePatterns(Conversions &patterns) {
-  patterns.insert(
-      patterns.end(),
-      {{{G_CONSTANT, G_IMPLICIT_DEF},
-        {},
-        "an inline constant, a literal, or a move that is shared and hoisted",
-        convertConstant},
-       {{G_ANYEXT, G_BITCAST, G_FREEZE, G_TRUNC}, {}, "none", convertCast},
-       {{G_EXTRACT}, {}, "a subregister", convertExtract},
-       {{G_MERGE_VALUES}, {}, "`reg_sequence`", convertMerge},
-       {{G_FRAME_INDEX},
-        {},
-        "the frame object as an operand",
-        [](Selector &s, InstOp op) {
-          return s.replace(op, s.build(S_MOV_B32, s.getType(Bank::SGPR),
-                                       {op.getMachineOperands()[1]})
-                                   ->getResult(0));
-        }},
-       {{G_GLOBAL_VALUE},
-        {},
-        "an address relative to the program counter",
-        convertGlobal},
-       {{}, {"gcn.pack.b16"}, "`s_pack`, from either half", convertPack}});
+Rules select::getMoveRules() {
+  // clang-format off
+  return {
+    {"constant", "constant | implicit_def",
+     "an inline constant, a literal, or a move that is shared and hoisted",
+     convertConstant},
+    {"cast", "anyext | bitcast | freeze | trunc", "nothing", convertCast},
+    {"extract", "extract", "a subregister", convertExtract},
+    {"merge", "merge_values", "`reg_sequence`", convertMerge},
+    {"frame-index", "frame_index", "the frame object as an operand",
+     convertFrameIndex},
+    {"global", "global_value", "an address relative to the program counter",
+     convertGlobal},
+    {"pack", "gcn.pack.b16", "`s_pack`, from either half", convertPack}};
+  // clang-format on
 }

@@ -10,7 +10,10 @@ using namespace mlir;
 
 Selector::Selector(FuncOp func, const CFGLoopInfo *loops)
     : func(func), chip(func.getTarget()), facts(chip),
-      masks(MaskOpcodes::get(chip)), builder(func.getContext()), loops(loops) {}
+      masks(MaskOpcodes::get(chip)), builder(func.getContext()), loops(loops),
+      changesMode(loops && llvm::any_of(func.getOps(), [](Operation &op) {
+                    return getIntrinsic(&op) == "llvm.amdgcn.s.setreg";
+                  })) {}
 
 void Selector::startAt(Operation *op) {
   root = op;

@@ -1,84 +1,57 @@
 //===- Select.cpp - From banked code to instructions ----------------------===//
 
-#include "Selector.h"
+#include "Rules.h"
 #include "mlir/Analysis/CFGLoopInfo.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/RegionGraphTraits.h"
-#include "mlir/Pass/Pass.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "gcn-select"
 
 using namespace gcn;
 using namespace gcn::select;
 using namespace mlir;
 
-namespace {
-struct Family {
-  llvm::StringLiteral name;
-  void (*populate)(Conversions &);
-};
-
-class PatternIndex {
-public:
-  PatternIndex();
-  const Conversion *find(InstOp op) const;
-
-private:
-  Conversions patterns;
-  DenseMap<unsigned, const Conversion *> byOpcode;
-  llvm::StringMap<const Conversion *> byIntrinsic;
-};
-} // namespace
-
-static constexpr Family families[] = {
-    {"Moves", populateMovePatterns},
-    {"Integer arithmetic", populateIntegerPatterns},
-    {"Bits", populateBitPatterns},
-    {"Conditions", populateConditionPatterns},
-    {"Floats", populateFloatPatterns},
-    {"Small floats", populateSmallFloatPatterns},
-    {"Memory", populateMemoryPatterns},
-    {"Merged accesses", populatePairPatterns},
-    {"Atomics", populateAtomicPatterns},
-    {"Buffers", populateBufferPatterns},
-    {"The wave", populateWavePatterns},
-    {"Matrices", populateMatrixPatterns}};
-
-PatternIndex::PatternIndex() {
-  for (const Family &family : families)
-    family.populate(patterns);
-  for (const Conversion &pattern : patterns) {
-    for (unsigned opcode : pattern.opcodes)
-      byOpcode[opcode] = &pattern;
-    for (StringRef name : pattern.intrinsics)
-      byIntrinsic[name] = &pattern;
-  }
+static ArrayRef<std::pair<StringRef, Rules>> getFamilies() {
+  static const std::pair<StringRef, Rules> families[] = {
+      {"Moves", getMoveRules()},     {"Integer arithmetic", getIntegerRules()},
+      {"Bits", getBitRules()},       {"Conditions", getConditionRules()},
+      {"Floats", getFloatRules()},   {"Small floats", getSmallFloatRules()},
+      {"Memory", getMemoryRules()},  {"Atomics", getAtomicRules()},
+      {"Buffers", getBufferRules()}, {"The wave", getWaveRules()},
+      {"Matrices", getMatrixRules()}};
+  return families;
 }
 
-const Conversion *PatternIndex::find(InstOp op) const {
-  StringRef name = getIntrinsic(op);
-  if (name.empty())
-    return byOpcode.lookup(op.getOpcode());
-  for (; !name.empty(); name = name.take_front(name.drop_back().rfind('.') + 1))
-    if (const Conversion *pattern = byIntrinsic.lookup(name))
-      return pattern;
-  return nullptr;
+static const RuleIndex &getOwnRules() {
+  static const RuleIndex index = [] {
+    RuleIndex all;
+    for (const auto &[title, rules] : getFamilies())
+      all.add(rules);
+    return all;
+  }();
+  return index;
 }
 
-void gcn::printSelectionPatterns(raw_ostream &out) {
-  for (const Family &family : families) {
-    out << "\n### " << family.name
-        << "\n\n| banked op or intrinsic | instructions |\n|---|---|\n";
-    Conversions patterns;
-    family.populate(patterns);
-    for (const Conversion &pattern : patterns) {
-      llvm::ListSeparator comma;
-      out << "| ";
-      for (unsigned opcode : pattern.opcodes)
-        out << comma << '`' << getOpcodeName(opcode).lower() << '`';
-      for (StringRef name : pattern.intrinsics)
-        out << comma << '`' << name << (name.ends_with(".") ? "*`" : "`");
-      out << " | " << pattern.summary << " |\n";
+bool gcn::isRuleName(StringRef name) {
+  return llvm::any_of(getFamilies(), [&](const auto &family) {
+    return llvm::any_of(family.second,
+                        [&](const Rule &rule) { return rule.name == name; });
+  });
+}
+
+void gcn::printRules(raw_ostream &out) {
+  for (const auto &[title, rules] : getFamilies()) {
+    out << "\n### " << title
+        << "\n\n| rule | matches | builds |\n|---|---|---|\n";
+    for (const Rule &rule : rules) {
+      StringRef quote = rule.build ? "" : "`";
+      out << "| " << rule.name << " | `"
+          << llvm::join(llvm::split(rule.left, " | "), "`, `") << '`'
+          << (rule.condition ? ", on a condition" : "") << " | " << quote
+          << rule.right << quote << " |\n";
     }
   }
 }
@@ -106,25 +79,18 @@ static void convertEdges(Selector &selector, GotoOp edges) {
     }
 }
 
-static LogicalResult convertGeneric(Selector &selector, InstOp op,
-                                    Refusal &refusal) {
-  static const PatternIndex index;
-  const Conversion *pattern = index.find(op);
-  if (pattern && succeeded(pattern->convert(selector, op)))
-    return success();
+static Refusal explainFailure(const Selector &selector, InstOp op) {
   StringRef name = getIntrinsic(op);
-  refusal = {
-      op.getLoc(), (name.empty() ? op->getName().getStringRef() : name).str(),
-      pattern ? ("no instruction of " + selector.chip.getName() + " does this")
+  return {op.getLoc(),
+          (name.empty() ? op->getName().getStringRef() : name).str(),
+          getOwnRules().hasRules(op)
+              ? ("no instruction of " + selector.chip.getName() + " does this")
                     .str()
-              : "no pattern selects it"};
-  return failure();
+              : "no rule selects it"};
 }
 
-static LogicalResult convertBlock(Selector &selector, Block &block,
-                                  Refusal &refusal) {
-  shareProducts(selector, block);
-  mergeAccesses(selector, block);
+static void convertBlock(Selector &selector, Block &block, Refusal &refusal,
+                         function_ref<bool(InstOp)> convert) {
   for (Operation *op = &block.back(); op;) {
     auto inst = dyn_cast<InstOp>(op);
     bool isGeneric = inst && inst.getDesc().isPreISelOpcode();
@@ -136,16 +102,17 @@ static LogicalResult convertBlock(Selector &selector, Block &block,
       convertEdges(selector, edges);
     } else if (!isDead) {
       selector.startAt(op);
-      if (!isGeneric)
+      if (!isGeneric) {
         passThrough(selector, op);
-      else if (failed(convertGeneric(selector, inst, refusal)))
-        return failure();
+      } else if (!convert(inst)) {
+        refusal = explainFailure(selector, inst);
+        return;
+      }
     }
     Operation *done = std::exchange(op, op->getPrevNode());
     if (isDead || isGeneric)
       done->erase();
   }
-  return success();
 }
 
 /// What the patterns take for granted, and a user's pass may have broken.
@@ -165,12 +132,9 @@ static StringRef findFlaw(InstOp op) {
   return "";
 }
 
-LogicalResult gcn::selectInstructions(FuncOp func, Refusal &refusal) {
-  if (func.getStage() != Stage::Banked || !func->hasAttr(nativeAttrName)) {
-    refusal = {func.getLoc(), func.getSymName().str(),
-               "it is not banked code of the native selector"};
-    return failure();
-  }
+LogicalResult
+select::forEachBlock(FuncOp func, Refusal &refusal,
+                     function_ref<void(Selector &, Block &)> visit) {
   Region &body = func.getBody();
   for (InstOp op : body.getOps<InstOp>())
     if (StringRef flaw = findFlaw(op); !flaw.empty()) {
@@ -182,50 +146,41 @@ LogicalResult gcn::selectInstructions(FuncOp func, Refusal &refusal) {
   std::optional<CFGLoopInfo> loops;
   if (!body.hasOneBlock())
     loops.emplace(dominance.getDomTree(&body));
-  bool changesMode = llvm::any_of(body.getOps(), [](Operation &op) {
-    return getIntrinsic(&op) == "llvm.amdgcn.s.setreg";
-  });
-  if (loops && !changesMode)
-    for (Block *block : llvm::post_order(&body.front()))
-      sinkIntoUsers(*block, *loops);
   Selector selector(func, loops ? &*loops : nullptr);
   for (Block *block : llvm::post_order(&body.front()))
-    if (failed(convertBlock(selector, *block, refusal)))
-      return failure();
-  for (Block &block : body)
+    if (!refusal)
+      visit(selector, *block);
+  return failure(bool(refusal));
+}
+
+LogicalResult gcn::selectInstructions(FuncOp func, ArrayRef<Rule> added,
+                                      ArrayRef<std::string> disabled,
+                                      FunctionLog &log) {
+  if (!func->hasAttr(nativeAttrName)) {
+    log.refusal = {func.getLoc(), func.getSymName().str(),
+                   "it is not banked code of the native selector"};
+    return failure();
+  }
+  RuleIndex users;
+  users.add(added);
+  DenseMap<const Rule *, unsigned> counts;
+  auto visit = [&](Selector &selector, Block &block) {
+    convertBlock(selector, block, log.refusal, [&](InstOp op) {
+      const Rule *rule = users.apply(selector, op, disabled);
+      rule = rule ? rule : getOwnRules().apply(selector, op, disabled);
+      LLVM_DEBUG(llvm::dbgs() << op->getName() << " at " << op.getLoc() << ": "
+                              << (rule ? rule->name : "no rule") << '\n');
+      return rule && ++counts[rule];
+    });
+  };
+  if (failed(forEachBlock(func, log.refusal, visit)))
+    return failure();
+  Selector selector(func, /*loops=*/nullptr);
+  for (Block &block : func.getBody())
     for (Value argument : block.getArguments())
       argument.setType(selector.getType(argument));
+  for (auto [rule, count] : counts)
+    log.rules[rule->name] += count;
   func.setStage(Stage::Selected);
   return success();
 }
-
-namespace {
-struct SelectPass : PassWrapper<SelectPass, OperationPass<>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SelectPass)
-
-  StringRef getArgument() const override { return "gcn-select"; }
-  StringRef getDescription() const override {
-    return "Select instructions for the native selector's banked code";
-  }
-
-  void runOnOperation() override {
-    getOperation()->walk<WalkOrder::PreOrder>([&](FuncOp func) {
-      Refusal refusal;
-      if (func.getStage() == Stage::Banked &&
-          failed(selectInstructions(func, refusal))) {
-        emitError(refusal.location)
-            << "'" << refusal.what
-            << "' cannot be selected natively: " << refusal.reason;
-        signalPassFailure();
-      }
-      return WalkResult::skip();
-    });
-  }
-};
-} // namespace
-
-std::unique_ptr<Pass> gcn::createSelectPass() {
-  return std::make_unique<SelectPass>();
-}
-
-void gcn::registerSelectPass() { registerPass(createSelectPass); }

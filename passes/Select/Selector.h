@@ -154,6 +154,12 @@ public:
   const SelectionFacts facts;
   const MaskOpcodes &masks;
   mlir::OpBuilder builder;
+  /// Null for a function of one block.
+  const mlir::CFGLoopInfo *loops;
+  /// Of the rule that is being applied.
+  const Match *match = nullptr;
+  /// Whether float ops must stay in their place.
+  const bool changesMode;
 
 private:
   struct Placed {
@@ -172,7 +178,6 @@ private:
   Opcode findShortForm(unsigned opcode, llvm::MutableArrayRef<Source> sources,
                        bool commutes) const;
 
-  const mlir::CFGLoopInfo *loops;
   mlir::Operation *root = nullptr;
   unsigned rootNumber = 0;
   llvm::StringMap<Opcode> vectorOpcodes;
@@ -203,38 +208,32 @@ std::optional<bool> isWideProduct(InstOp op);
 std::pair<Value, int64_t> splitOffset(const Selector &selector, Value address,
                                       AddressKind kind);
 
-/// Converts generic ops with these opcodes, or calls of these intrinsics. A
-/// name that ends in a dot stands for all that start so.
-struct Conversion {
-  llvm::SmallVector<unsigned, 4> opcodes;
-  llvm::SmallVector<llvm::StringRef, 0> intrinsics;
-  llvm::StringRef summary;
-  LogicalResult (*convert)(Selector &selector, InstOp op);
-};
-using Conversions = std::vector<Conversion>;
+// The rules of each family, in the order in which they are tried.
+using Rules = std::vector<Rule>;
+Rules getMoveRules();
+Rules getIntegerRules();
+Rules getBitRules();
+Rules getConditionRules();
+Rules getFloatRules();
+Rules getSmallFloatRules();
+Rules getMemoryRules();
+Rules getAtomicRules();
+Rules getBufferRules();
+Rules getWaveRules();
+Rules getMatrixRules();
 
-void populateMovePatterns(Conversions &patterns);
-void populateIntegerPatterns(Conversions &patterns);
-void populateBitPatterns(Conversions &patterns);
-void populateConditionPatterns(Conversions &patterns);
-void populateFloatPatterns(Conversions &patterns);
-void populateSmallFloatPatterns(Conversions &patterns);
-void populateMemoryPatterns(Conversions &patterns);
-void populateAtomicPatterns(Conversions &patterns);
-void populateBufferPatterns(Conversions &patterns);
-void populatePairPatterns(Conversions &patterns);
-void populateWavePatterns(Conversions &patterns);
-void populateMatrixPatterns(Conversions &patterns);
-
-/// For the patterns of integers, whose packed forms are all alike.
-LogicalResult convertPackedInteger(Selector &selector, InstOp op);
 /// Has a 16-bit load go straight into its half of what a `perm` packs.
 LogicalResult loadIntoHalf(Selector &selector, InstOp pack);
 /// A boolean `and`, `or` or `xor`. With `setsSCC`, the result is that.
 Value buildMaskLogic(Selector &selector, InstOp op, bool setsSCC);
 
+/// Calls `visit` for the blocks of banked code, from the last to the first.
+LogicalResult
+forEachBlock(FuncOp func, Refusal &refusal,
+             llvm::function_ref<void(Selector &, mlir::Block &)> visit);
+
 /// Moves what only one later block needs there.
-void sinkIntoUsers(mlir::Block &block, const mlir::CFGLoopInfo &loops);
+void sinkIntoUsers(Selector &selector, mlir::Block &block);
 
 /// Has one multiply give both halves of a product.
 void shareProducts(Selector &selector, mlir::Block &block);

@@ -125,6 +125,7 @@ void Sinker::run() {
   }
 }
 
-void select::sinkIntoUsers(Block &block, const CFGLoopInfo &loops) {
-  Sinker(block, loops).run();
+void select::sinkIntoUsers(Selector &selector, Block &block) {
+  if (selector.loops && !selector.changesMode)
+    Sinker(block, *selector.loops).run();
 }

@@ -26,9 +26,7 @@ static LogicalResult convertUnpacking(Selector &s, InstOp op) {
        isScaled = op->getNumOperands() == 2;
   int shift = getArguments(op).back().getImmediate() * (readsHalf ? 16 : 8);
   SmallVector<Source, 2> sources(op->getOperands());
-  // Erratum: the plain encoding of a single byte's conversion is unreliable.
-  if (!isScaled && (shift || !readsHalf) &&
-      s.chip.hasFeature("cvt-fp8-vop1-bug")) {
+  if (!isScaled && (shift || !readsHalf) && s.facts.misreadsPlainFP8) {
     constexpr int lowWord = 4;
     return s.replace(
         op, s.vector(s.find(getOpcodeStem(op) + "_sdwa"),
@@ -54,32 +52,18 @@ static LogicalResult convertPacking(Selector &s, InstOp op) {
   return s.replace(op, s.vector(findConversion(s, op), sources));
 }
 
-void select::populateSmallFloatPatterns(Conversions &patterns) {
-  patterns.insert(
-      patterns.end(),
-      {{{},
-        {"llvm.amdgcn.cvt.f32.fp8", "llvm.amdgcn.cvt.f32.bf8",
-         "llvm.amdgcn.cvt.pk.f32.fp8", "llvm.amdgcn.cvt.pk.f32.bf8",
-         "llvm.amdgcn.cvt.scalef32.f32.fp8", "llvm.amdgcn.cvt.scalef32.f32.bf8",
-         "llvm.amdgcn.cvt.scalef32.pk.f32.fp8",
-         "llvm.amdgcn.cvt.scalef32.pk.f32.bf8",
-         "llvm.amdgcn.cvt.scalef32.pk.f32.fp4",
-         "llvm.amdgcn.cvt.scalef32.pk.f16.fp8",
-         "llvm.amdgcn.cvt.scalef32.pk.f16.bf8",
-         "llvm.amdgcn.cvt.scalef32.pk.f16.fp4",
-         "llvm.amdgcn.cvt.scalef32.pk.bf16.fp8",
-         "llvm.amdgcn.cvt.scalef32.pk.bf16.bf8",
-         "llvm.amdgcn.cvt.scalef32.pk.bf16.fp4"},
-        "the one of that name",
-        convertUnpacking},
-       {{},
-        {"llvm.amdgcn.cvt.pk.fp8.f32", "llvm.amdgcn.cvt.pk.bf8.f32",
-         "llvm.amdgcn.cvt.scalef32.pk.fp8.f32",
-         "llvm.amdgcn.cvt.scalef32.pk.bf8.f32",
-         "llvm.amdgcn.cvt.scalef32.pk.fp8.f16",
-         "llvm.amdgcn.cvt.scalef32.pk.bf8.f16",
-         "llvm.amdgcn.cvt.scalef32.pk.fp8.bf16",
-         "llvm.amdgcn.cvt.scalef32.pk.bf8.bf16"},
-        "the one of that name",
-        convertPacking}});
+Rules select::getSmallFloatRules() {
+  // clang-format off
+  return {
+    {"unpack-small",
+     "amdgcn.cvt.f32.fp8 | amdgcn.cvt.f32.bf8 | amdgcn.cvt.pk.f32.fp8 | "
+     "amdgcn.cvt.pk.f32.bf8 | amdgcn.cvt.scalef32.f32.fp8 | "
+     "amdgcn.cvt.scalef32.f32.bf8 | amdgcn.cvt.scalef32.pk.f32.* | "
+     "amdgcn.cvt.scalef32.pk.f16.* | amdgcn.cvt.scalef32.pk.bf16.*",
+     "the conversion of that name", convertUnpacking},
+    {"pack-small",
+     "amdgcn.cvt.pk.fp8.f32 | amdgcn.cvt.pk.bf8.f32 | "
+     "amdgcn.cvt.scalef32.pk.fp8.* | amdgcn.cvt.scalef32.pk.bf8.*",
+     "the conversion of that name", convertPacking}};
+  // clang-format on
 }

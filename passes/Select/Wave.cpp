@@ -102,37 +102,18 @@ static LogicalResult convertCrossbar(Selector &s, InstOp op) {
               ->getResult(0));
 }
 
-/// Those whose immediates are the instruction's.
-static constexpr std::pair<llvm::StringLiteral, unsigned> controls[] = {
-    {"llvm.amdgcn.s.barrier", S_BARRIER},
-    {"llvm.amdgcn.s.barrier.signal", S_BARRIER_SIGNAL_IMM},
-    {"llvm.amdgcn.s.barrier.wait", S_BARRIER_WAIT},
-    {"llvm.amdgcn.wave.barrier", WAVE_BARRIER},
-    {"llvm.amdgcn.sched.barrier", SCHED_BARRIER},
-    {"llvm.amdgcn.sched.group.barrier", SCHED_GROUP_BARRIER},
-    {"llvm.amdgcn.iglp.opt", IGLP_OPT},
-    {"llvm.amdgcn.s.setprio", S_SETPRIO},
-    {"llvm.amdgcn.s.sleep", S_SLEEP},
-    {"llvm.amdgcn.s.nop", S_NOP},
-    {"llvm.amdgcn.s.waitcnt", S_WAITCNT},
-    {"llvm.amdgcn.s.wait.dscnt", S_WAIT_DSCNT},
-    {"llvm.amdgcn.s.wait.loadcnt", S_WAIT_LOADCNT},
-    {"llvm.amdgcn.s.wait.storecnt", S_WAIT_STORECNT},
-    {"llvm.amdgcn.s.wait.kmcnt", S_WAIT_KMCNT},
-    {"llvm.amdgcn.s.getreg", S_GETREG_B32},
-    {"llvm.amdgcn.s.memtime", S_MEMTIME},
-    {"llvm.amdgcn.s.memrealtime", S_MEMREALTIME}};
-
+/// The intrinsic's name and immediates are the instruction's.
 static LogicalResult convertControl(Selector &s, InstOp op) {
-  unsigned opcode = llvm::find_if(controls, [&](auto entry) {
-                      return entry.first == getIntrinsic(op);
-                    })->second;
-  if (!s.chip.hasOpcode(opcode) || op->getNumOperands())
+  std::string name = getOpcodeStem(op).substr(strlen("V_"));
+  Opcode opcode = s.find(name);
+  for (StringRef suffix : {"_IMM", "_B32"})
+    opcode = opcode ? opcode : s.find(name + suffix);
+  if (!opcode || op->getNumOperands())
     return failure();
   auto types = llvm::map_to_vector(
       op->getResults(), [&](Value result) { return s.getType(result); });
   return s.replace(op, llvm::to_vector_of<Value>(
-                           s.build(opcode, types,
+                           s.build(*opcode, types,
                                    llvm::to_vector_of<Input>(getArguments(op)))
                                ->getResults()));
 }
@@ -176,48 +157,34 @@ static LogicalResult convertTrap(Selector &s, InstOp op) {
   return success();
 }
 
-void select::populateWavePatterns(Conversions &patterns) {
-  patterns.insert(
-      patterns.end(),
-      {{{},
-        {"llvm.amdgcn.readfirstlane", "llvm.amdgcn.readlane"},
-        "the one of that name",
-        convertLaneRead},
-       {{}, {"llvm.amdgcn.writelane"}, "`v_writelane_b32`", convertLaneWrite},
-       {{},
-        {"llvm.amdgcn.update.dpp", "llvm.amdgcn.mov.dpp"},
-        "a move, or a modifier of the one use",
-        convertDPP},
-       {{},
-        {"llvm.amdgcn.permlane16", "llvm.amdgcn.permlanex16"},
-        "the one of that name",
-        convertRowPermute},
-       {{},
-        {"llvm.amdgcn.permlane16.swap", "llvm.amdgcn.permlane32.swap"},
-        "the one of that name",
-        convertRowSwap},
-       {{},
-        {"llvm.amdgcn.permlane64"},
-        "`v_permlane64_b32`",
-        [](Selector &s, InstOp op) {
-          return s.replace(
-              op, s.vector(s.ifPresent(V_PERMLANE64_B32), {op->getOperand(0)}));
-        }},
-       {{},
-        {"llvm.amdgcn.ds.bpermute", "llvm.amdgcn.ds.permute",
-         "llvm.amdgcn.ds.swizzle"},
-        "with an offset folded in",
-        convertCrossbar},
-       {{},
-        llvm::to_vector_of<StringRef, 0>(llvm::make_first_range(controls)),
-        "the one of that name",
-        convertControl},
-       {{},
-        {"llvm.amdgcn.s.setreg"},
-        "`s_setreg`; nothing in such a kernel moves to another block",
-        convertRegisterWrite},
-       {{},
-        {"llvm.trap", "llvm.debugtrap"},
-        "`s_trap`, and a message and a halt where that may do nothing",
-        convertTrap}});
+Rules select::getWaveRules() {
+  // clang-format off
+  return {
+    {"read-lane", "amdgcn.readfirstlane | amdgcn.readlane",
+     "the one of that name", convertLaneRead},
+    {"write-lane", "amdgcn.writelane", "`v_writelane_b32`", convertLaneWrite},
+    {"dpp", "amdgcn.update.dpp | amdgcn.mov.dpp",
+     "a move, where its one use does not take it as a modifier", convertDPP},
+    {"permute-row", "amdgcn.permlane16 | amdgcn.permlanex16",
+     "the one of that name", convertRowPermute},
+    {"swap-rows", "amdgcn.permlane16.swap | amdgcn.permlane32.swap",
+     "the one of that name", convertRowSwap},
+    {"swap-halves", "amdgcn.permlane64(a)", "v_permlane64_b32(a)"},
+    {"crossbar", "amdgcn.ds.bpermute | amdgcn.ds.permute | amdgcn.ds.swizzle",
+     "with an offset folded in", convertCrossbar},
+    {"control",
+     "amdgcn.s.barrier | amdgcn.s.barrier.signal | amdgcn.s.barrier.wait | "
+     "amdgcn.wave.barrier | amdgcn.sched.barrier | amdgcn.iglp.opt | "
+     "amdgcn.sched.group.barrier | amdgcn.s.setprio | amdgcn.s.sleep | "
+     "amdgcn.s.nop | amdgcn.s.waitcnt | amdgcn.s.wait.dscnt | "
+     "amdgcn.s.wait.loadcnt | amdgcn.s.wait.storecnt | amdgcn.s.wait.kmcnt | "
+     "amdgcn.s.getreg | amdgcn.s.memtime | amdgcn.s.memrealtime",
+     "the one of that name", convertControl},
+    {"setreg", "amdgcn.s.setreg",
+     "`s_setreg`; nothing in such a kernel moves to another block",
+     convertRegisterWrite},
+    {"trap", "llvm.trap | llvm.debugtrap",
+     "`s_trap`, and a message and a halt where that may do nothing",
+     convertTrap}};
+  // clang-format on
 }

@@ -54,6 +54,7 @@ class FunctionReport(TypedDict, total=False):
     regalloc_reason: str
     spills: list[Spill]
     rewrites: dict[str, RewriteLog]
+    rules: dict[str, int]
     sgprs: int
     vgprs: int
     agprs: int

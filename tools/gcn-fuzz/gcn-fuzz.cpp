@@ -99,14 +99,16 @@ int main(int argc, char **argv) {
   std::optional<Regex> wanted = parsePattern(only, check);
   std::optional<Regex> skipped = parsePattern(skip, check);
   LLVMContext context;
-  std::vector<Target> targets;
+  std::vector<gcn::fuzz::Target> targets;
   for (StringRef name : targetNames)
-    warmUp(context, targets.emplace_back(check(Target::parse(name))));
+    warmUp(context,
+           targets.emplace_back(check(gcn::fuzz::Target::parse(name))));
 
   gcn::Files files({argv, size_t(argc)});
   Campaign campaign(std::move(options), files);
   size_t numKernels = 0;
-  auto add = [&](uint64_t turn, function_ref<Case(const Target &)> make) {
+  auto add = [&](uint64_t turn,
+                 function_ref<Case(const gcn::fuzz::Target &)> make) {
     for (auto [index, target] : enumerate(targets)) {
       if (!eachTarget && index != turn % targets.size())
         continue;
@@ -124,7 +126,7 @@ int main(int argc, char **argv) {
         std::string name = operation.name + "." + form.str();
         if (++turn; (!wanted || wanted->match(name)) &&
                     !(skipped && skipped->match(name)))
-          add(turn, [&](const Target &target) {
+          add(turn, [&](const gcn::fuzz::Target &target) {
             return makeEdgeKernel(operation, form, target);
           });
       }
@@ -132,7 +134,7 @@ int main(int argc, char **argv) {
     Repertoire repertoire(context, without.getBits(), always.getBits(),
                           skipped ? &*skipped : nullptr);
     for (uint64_t number : seq<uint64_t>(seed, uint64_t(seed) + count))
-      add(number, [&](const Target &target) {
+      add(number, [&](const gcn::fuzz::Target &target) {
         return makeRandomKernel(number, repertoire, target);
       });
   }

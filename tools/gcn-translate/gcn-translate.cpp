@@ -17,10 +17,12 @@ static void printCoverage(raw_ostream &out) {
          "selector's tables.\n"
          "[The selector](selector.md) lists the types, and what is refused.\n\n"
          "## Intrinsics that are expanded\n\n"
-         "Any other `llvm.amdgcn` intrinsic goes to the patterns as it is.\n\n";
+         "Any other `llvm.amdgcn` intrinsic goes to the rules as it is.\n\n";
   printExpandedIntrinsics(out);
-  out << "\n## Patterns\n";
-  printSelectionPatterns(out);
+  out << "\n## Rules\n\nFor each op, the first that applies is used. [The "
+         "notation](rules.md) is that of\nyour own rules, and `--disable` "
+         "takes these names.\n";
+  printRules(out);
 }
 
 int main(int argc, char **argv) {

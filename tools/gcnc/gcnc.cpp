@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Debug.h"
 #include "llvm/Support/Path.h"
 
 #include <deque>
@@ -48,13 +49,25 @@ static constexpr Flag flags[] = {
      "Apply PDL or PDLL patterns at a stage (default selected)"},
     {"load-pass-plugin", "file", "Load passes for --passes from a plugin"},
     {"passes", "[stage:]pipeline", "Run passes at a stage (default selected)"},
-    {"disable", "rewrites", "Leave out these rewrites"}};
+    {"pipeline", "file",
+     "Run the passes of a file, in place of the default ones"},
+    {"rule", "name: left => right", "Add a selection rule"},
+    {"disable", "names", "Leave out these optional passes or selection rules"},
+    {"mlir-print-ir-before", "passes",
+     "Print each function before these passes"},
+    {"mlir-print-ir-after", "passes",
+     "Print each function after these passes"}};
 
 static constexpr Switch switches[] = {
     {"no-spill", "Fail where a register would be spilled"},
     {"keep-order", "Do not schedule before allocation"},
     {"unchecked", "Leave out the stage check, and let wrong code through"},
-    {"verify", "Check after every pass, and run LLVM's machine verifier"}};
+    {"verify", "Check after every pass, and run LLVM's machine verifier"},
+    {"mlir-print-ir-before-all", "Print each function before each pass"},
+    {"mlir-print-ir-after-all", "Print each function after each pass"},
+    {"mlir-print-ir-after-change",
+     "Print after a pass only if it changed something"},
+    {"mlir-timing", "Print the time that each pass took"}};
 
 static std::string getDefaultOutput(StringRef input, OutputKind kind) {
   StringRef stem = input == "-" ? "a" : sys::path::stem(input);
@@ -84,13 +97,23 @@ int main(int argc, char **argv) {
   exitOnCrash("gcnc", 1);
   resetCommandLine("gcnc");
   cl::opt<std::string> input(
-      cl::Positional, cl::Required,
-      cl::desc("<MLIR, LLVM IR or Machine IR file, or ->"));
+      cl::Positional, cl::desc("<MLIR, LLVM IR or Machine IR file, or ->"));
   cl::opt<std::string> output("o", cl::value_desc("file"),
                               cl::desc("Where to write"));
   cl::opt<std::string> report(
       "report", cl::ValueOptional, cl::value_desc("file"),
       cl::desc("A table on standard error, FILE.json or FILE.html"));
+  cl::opt<bool> printsPipeline(
+      "print-pipeline",
+      cl::desc("Print the passes from stage banked on, and stop"));
+  cl::opt<bool> printsStatistics(
+      "mlir-pass-statistics",
+      cl::desc("Print how often each rewrite and rule fired"));
+#ifndef NDEBUG
+  cl::opt<std::string> debugType(
+      "debug-only",
+      cl::desc("Log the decisions of gcn-select or gcn-allocate"));
+#endif
   std::deque<cl::list<std::string>> lists;
   for (const Flag &flag : flags)
     lists.emplace_back(
@@ -101,9 +124,15 @@ int main(int argc, char **argv) {
     areOn.emplace_back(one.name, cl::desc(one.help));
   cl::ParseCommandLineOptions(argc, argv,
                               "Compiles GPU kernels to AMDGPU code objects\n");
+#ifndef NDEBUG
+  DebugFlag = !debugType.empty();
+  setCurrentDebugType(debugType.c_str());
+#endif
 
   ExitOnError check("gcnc: error: ");
   Files files({argv, size_t(argc)});
+  if (input.empty() && !printsPipeline)
+    check(createStringError("name an input file, or - for standard input"));
   files.addInput(input);
   CompileOptions options;
   for (auto [flag, values] : zip_equal(flags, lists))
@@ -115,21 +144,25 @@ int main(int argc, char **argv) {
   options.reportsCode = report.getNumOccurrences();
   options.reportsPressure = !report.empty();
   check(options.check());
-  std::string path = output.empty()
-                         ? getDefaultOutput(input, options.getOutputKind())
-                         : output;
+  std::string path = !output.empty() ? output
+                     : printsPipeline
+                         ? std::string("-")
+                         : getDefaultOutput(input, options.getOutputKind());
   raw_ostream &out = check(files.addOutput(path, "the output"));
   raw_ostream &reportOut =
       report.empty() ? errs() : check(files.addOutput(report, "the report"));
 
-  std::unique_ptr<MemoryBuffer> source =
-      check(files.read(input, maxInputBytes));
-  CompileResult result = compile(*source, options);
+  CompileResult result =
+      printsPipeline
+          ? printPipeline(options)
+          : compile(*check(files.read(input, maxInputBytes)), options);
   errs() << result.getMessages();
   if (!result.succeeded)
     return 1;
   if (report.getNumOccurrences())
     printReport(result.report, report, reportOut);
+  if (printsStatistics)
+    result.report.printStatistics(errs());
   out << result.output;
   check(files.commit());
   return 0;

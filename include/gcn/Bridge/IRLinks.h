@@ -48,7 +48,9 @@ public:
   std::optional<unsigned> findBlock(const llvm::BasicBlock *block) const;
   const llvm::BasicBlock *getBlock(unsigned index) const;
 
-  /// The module as text, with the table of nodes as `!gcn.nodes`.
+  /// Puts the table of nodes into the module, as `!gcn.nodes`.
+  void store();
+  /// The module as text, with that table.
   std::string print();
   /// The same as bitcode, which keeps the order of each value's uses.
   std::string writeBitcode();

@@ -71,11 +71,6 @@ private:
   std::unique_ptr<Passes> passes;
 };
 
-/// Runs LLVM's machine verifier, and reports its first finding.
-mlir::LogicalResult verifyMachineCode(const llvm::MachineFunction &function,
-                                      mlir::Location loc,
-                                      const llvm::Twine &when);
-
 } // namespace gcn
 
 #endif // GCN_BRIDGE_PIPELINE_H

@@ -8,11 +8,17 @@
 #include <memory>
 
 namespace llvm {
+class Function;
+class MachineFunction;
 class Module;
 class TargetMachine;
 } // namespace llvm
 
 namespace gcn {
+
+class Chip;
+
+inline constexpr unsigned defaultCodeObjectVersion = 6;
 
 struct TargetName {
   /// `chip` may be empty, or a target id such as `gfx942:xnack+`.
@@ -28,6 +34,10 @@ llvm::Expected<TargetName> settleTarget(llvm::Module &module, TargetName asked);
 
 /// For LLVM's parsers, which need the layout before they read alignments.
 std::optional<std::string> getDataLayout(llvm::StringRef, llvm::StringRef);
+
+bool isKernel(const llvm::Function &function);
+/// With the function's own features.
+const Chip &getChip(const llvm::MachineFunction &function);
 
 struct CodeGenSettings {
   unsigned optLevel = 3;

@@ -35,9 +35,11 @@ enum AccessFlag : uint16_t {
   LastUse = 1 << 7
 };
 
-/// What the native selector cannot handle.
+/// What the native selector or allocator cannot handle.
 struct Refusal {
   explicit operator bool() const { return !reason.empty(); }
+  /// As an error, for a function that could not leave `stage`.
+  mlir::LogicalResult report(Stage stage) const;
 
   mlir::LocationAttr location;
   /// The op, instruction or function.

@@ -10,6 +10,10 @@ namespace gcn {
 /// An instruction under construction, one machine operand at a time.
 struct InstDraft {
   explicit InstDraft(unsigned opcode) : opcode(opcode) {}
+  /// A copy of `inst`, without its discardable attributes.
+  explicit InstDraft(InstOp inst)
+      : opcode(inst.getOpcode()), properties(inst.getProperties()),
+        resultTypes(inst->getResultTypes()), uses(inst->getOperands()) {}
 
   Operand &add(Operand operand) {
     return properties.operands.emplace_back(operand);

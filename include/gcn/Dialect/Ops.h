@@ -11,7 +11,17 @@
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+
+/// What MLIR's function and call interfaces ask of an op.
+#define GCN_NO_ARGUMENT_ATTRIBUTES                                             \
+  mlir::ArrayAttr getArgAttrsAttr() { return nullptr; }                        \
+  mlir::ArrayAttr getResAttrsAttr() { return nullptr; }                        \
+  void setArgAttrsAttr(mlir::ArrayAttr) {}                                     \
+  void setResAttrsAttr(mlir::ArrayAttr) {}                                     \
+  mlir::Attribute removeArgAttrsAttr() { return nullptr; }                     \
+  mlir::Attribute removeResAttrsAttr() { return nullptr; }
 
 #define GET_OP_FWD_DEFINES
 #include "gcn/Dialect/Ops.h.inc"

@@ -12,6 +12,7 @@ include "gcn/Dialect/Types.td"
 include "mlir/IR/OpBase.td"
 include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/FunctionInterfaces.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 class GCN_Op<string mnemonic, list<Trait> traits = []>
@@ -34,7 +35,8 @@ def GCN_ModuleOp : GCN_Op<"module", [IsolatedFromAbove, NoRegionArguments,
   let builders = [OpBuilder<(ins "ChipAttr":$chip)>];
 }
 
-def GCN_FuncOp : GCN_Op<"func", [IsolatedFromAbove, Symbol,
+def GCN_FuncOp : GCN_Op<"func", [IsolatedFromAbove,
+    FunctionOpInterface,
                                  HasParent<"ModuleOp">]> {
   let summary = "a kernel or a called function";
   let description = [{
@@ -59,6 +61,18 @@ def GCN_FuncOp : GCN_Op<"func", [IsolatedFromAbove, Symbol,
     /// The function's chip, or else the module's.
     const Chip &getTarget();
     bool isAllocated() { return getStage() >= Stage::AllocatedEarly; }
+
+    // The type follows from the entry block. Results are left in registers.
+    mlir::FunctionType getFunctionType() {
+      return mlir::FunctionType::get(getContext(), getBody().getArgumentTypes(), {});
+    }
+    void setFunctionTypeAttr(mlir::TypeAttr) {}
+    llvm::ArrayRef<mlir::Type> getArgumentTypes() {
+      return getFunctionType().getInputs();
+    }
+    llvm::ArrayRef<mlir::Type> getResultTypes() { return {}; }
+    mlir::Region *getCallableRegion() { return &getBody(); }
+    GCN_NO_ARGUMENT_ATTRIBUTES
   }];
 }
 

@@ -17,10 +17,6 @@
 
 namespace gcn {
 
-/// Inputs past these are refused before they are parsed.
-inline constexpr size_t maxInputBytes = size_t{256} << 20;
-inline constexpr unsigned maxNesting = 1000;
-
 struct Diagnostic {
   mlir::DiagnosticSeverity severity;
   /// `file:line:column: error: cause`, and any notes on further lines.
@@ -55,6 +51,10 @@ CompileResult compile(mlir::Operation *module, const CompileOptions &options);
 /// bytecode. It runs no pass and no stage check.
 CompileResult translate(llvm::MemoryBufferRef input,
                         const CompileOptions &options);
+
+/// Gives as its output the passes that a kernel gets from stage `banked` on,
+/// one to a line.
+CompileResult printPipeline(const CompileOptions &options);
 
 } // namespace gcn
 

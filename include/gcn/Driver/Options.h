@@ -3,15 +3,12 @@
 #ifndef GCN_DRIVER_OPTIONS_H
 #define GCN_DRIVER_OPTIONS_H
 
-#include "gcn/Passes/Patterns.h"
-
-#include "llvm/Support/Error.h"
-
+#include "gcn/Frontend/Options.h"
 #include "gcn/Passes/Allocate.h"
+#include "gcn/Passes/Patterns.h"
+#include "gcn/Passes/Select.h"
+
 #include <functional>
-#include <optional>
-#include <string>
-#include <vector>
 
 namespace mlir {
 class OpPassManager;
@@ -47,7 +44,17 @@ struct StagePatterns {
   PatternFile file;
 };
 
-struct CompileOptions {
+/// What to print on standard error about the passes, as mlir-opt would.
+struct Instrumentation {
+  bool isOn() const {
+    return !printsBefore.empty() || !printsAfter.empty() || timesPasses;
+  }
+  /// Names of passes, or "all".
+  std::vector<std::string> printsBefore, printsAfter;
+  bool printsOnlyChanges = false, timesPasses = false;
+};
+
+struct CompileOptions : InputOptions {
   /// Sets an option by the name and the value that gcnc's command line gives
   /// it, such as ("stop-at", "selected") or ("O", "2").
   llvm::Error set(llvm::StringRef name, llvm::StringRef value);
@@ -59,39 +66,30 @@ struct CompileOptions {
   /// The stage of the output; none for an output that the emitter makes.
   std::optional<Stage> getOutputStage() const;
 
-  /// May be empty if the input names its target.
-  std::string chip;
-  /// Such as "+wavefrontsize64,-xnack".
-  std::string features;
-  /// 4, 5 or 6. With 0, the input's own, or else 6.
-  unsigned codeObjectVersion = 0;
-  unsigned optLevel = 3;
   /// Threads for one compile; 0 is one for each core.
   unsigned jobs = 1;
   std::optional<OutputKind> emit;
   std::optional<Stage> stopAt;
-  /// The stage that a Machine IR input is in.
-  std::optional<Stage> startAt;
   Selector isel = Selector::Auto;
   Allocator regalloc = Allocator::Auto;
   /// Demands on every kernel, which only the native allocator meets.
   AllocationOptions allocation;
   /// Our checks after every pass, and LLVM's machine verifier.
   bool verify = false;
-  /// Whether any multiply and add may fuse, even without a flag that says so.
-  bool fusesFloatOps = false;
-  /// The folder of ocml.bc and ockl.bc. Empty: the distribution's.
-  std::string deviceLibPath;
-  /// Names of rewrites to leave out.
+  /// Names of optional passes and of selection rules to leave out.
   std::vector<std::string> disabled;
-  /// Leaves out the stage check, to show what it protects from.
-  bool isUnchecked = false;
+  /// Tried before the selector's own.
+  std::vector<Rule> rules;
   /// Whether the report gets the instruction mix and the occupancy.
   bool reportsCode = true;
   /// Whether it also gets register pressure and source lines.
   bool reportsPressure = false;
   std::vector<StagePatterns> patterns;
   std::vector<StagePasses> passes;
+  /// Set by the option `pipeline`, which puts `passes` in place of the default
+  /// ones. It has the pass that ends each stage, where that is not LLVM's.
+  std::optional<std::map<Stage, std::string>> stageExits;
+  Instrumentation instrumentation;
   /// Asked between passes, on any thread of the compile. Once it returns true,
   /// the compile fails.
   std::function<bool()> isCancelled;

@@ -21,23 +21,18 @@ namespace gcn {
 /// Its arguments and results are integers as wide as the registers.
 inline constexpr llvm::StringLiteral inlineInstPrefix = "gcn.inst.";
 
-struct InlineInst {
-  InstDraft draft;
-  llvm::SmallVector<mlir::Type> operandTypes;
-  mlir::DictionaryAttr attributes;
-  mlir::Location location;
-};
-
 /// Translates the kernels of one module, whose globals all have names.
 class Banker {
 public:
   Banker(llvm::TargetMachine &machine, IRLinks &links, ModuleOp code,
-         llvm::ArrayRef<InlineInst> inlineInsts);
+         llvm::SmallVector<InstOp> inlineInsts);
   ~Banker();
 
-  /// Appends the kernel's banked code to the module, and gives the kernel the
-  /// attributes that the code relies on. Otherwise it says why not. Either way
-  /// the kernel's IR may change, but it does what it did.
+  /// What can be known to stand in the way before anything is changed.
+  Refusal findObstacle(llvm::Function &function, mlir::Location loc) const;
+  /// Appends the banked code of a kernel without an obstacle to the module, and
+  /// gives the kernel the attributes that the code relies on. Otherwise it says
+  /// why not. Either way the kernel's IR changes.
   FuncOp translate(llvm::Function &kernel, mlir::Location loc,
                    Refusal &refusal);
 

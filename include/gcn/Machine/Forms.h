@@ -37,6 +37,19 @@ inline PhysReg getStackPointer() {
 enum class DualIssueSlots : uint8_t { None, Second, Either };
 DualIssueSlots getDualIssueSlots(const Chip &chip, unsigned opcode);
 
+/// One half of a dual-issue instruction. Registers are VGPR numbers, or -1.
+struct DualIssueHalf {
+  DualIssueSlots slots = DualIssueSlots::None;
+  int result = -1;
+  std::array<int, 2> sources = {-1, -1};
+  unsigned scalars = 0;
+  std::optional<int64_t> literal;
+};
+
+/// Whether the two meet the limits on banks, results, scalars and literals.
+bool canIssueTogether(const Chip &chip, const DualIssueHalf &a,
+                      const DualIssueHalf &b);
+
 /// Whether dual issue has a long encoding, with modifiers and any results.
 inline bool hasWideDualIssue(const Chip &chip) {
   return chip.getNumRegisters(Bank::VGPR) > 256;

@@ -25,6 +25,7 @@ enum class Format : uint64_t {
   VOP3P = 1ull << 12,
   SDWA = 1ull << 14,
   DPP = 1ull << 15,
+  Transcendental = 1ull << 16,
   MFMA = 1ull << 54,
   WMMA = 1ull << 59,
   SWMMAC = 1ull << 63,
@@ -46,6 +47,18 @@ bool readsOtherLanes(unsigned opcode);
 
 /// Whether it is a copy that runs with more lanes than the code around it.
 bool isWholeWaveCopy(unsigned opcode);
+
+/// The operands that, with `offset`, say where an access goes.
+inline constexpr OperandName addressOperands[] = {
+    OperandName::addr,  OperandName::vaddr,   OperandName::saddr,
+    OperandName::srsrc, OperandName::soffset, OperandName::sbase,
+    OperandName::cpol,  OperandName::swz};
+/// With this bit of `cpol`, `vaddr` counts in elements of the access's size.
+inline constexpr int64_t scalesOffset = 1 << 11;
+/// Whether the `vaddr` of a buffer access starts with an index.
+inline bool takesIndex(unsigned opcode) {
+  return getOpcodeName(opcode).contains("IDXEN");
+}
 
 /// Whether the opcode takes no room in the object.
 bool emitsNothing(unsigned opcode);

@@ -7,6 +7,9 @@
 
 namespace gcn {
 
+/// The number of VCC's low half among the SGPRs.
+inline constexpr int vccNumber = 106;
+
 /// The numbered members of a class in one bank. Both fields count halves.
 struct Placement {
   /// 0 if the class has no such member.

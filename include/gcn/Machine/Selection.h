@@ -71,6 +71,10 @@ struct SelectionFacts {
   bool keepsOtherHalf;
   /// Erratum: `s_trap 2` does nothing in a privileged wave.
   bool mayIgnoreTrap;
+  /// Erratum: the plain encoding of a single byte's conversion is unreliable.
+  bool misreadsPlainFP8;
+  /// Whether a load may run again after a page fault.
+  bool replaysLoads;
   /// Whether f64 arithmetic is faster than 64-bit integer products.
   bool hasFastDoubles;
   /// The bits of a buffer intrinsic's last operand that are cache policy, and

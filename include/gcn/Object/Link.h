@@ -13,6 +13,9 @@ namespace gcn {
 /// an error, since no loader would supply it.
 llvm::Expected<std::string> linkCodeObject(llvm::StringRef object);
 
+/// The version of an object, or of the assembly for one.
+unsigned readCodeObjectVersion(llvm::StringRef output);
+
 } // namespace gcn
 
 #endif // GCN_OBJECT_LINK_H

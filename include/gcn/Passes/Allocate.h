@@ -7,15 +7,7 @@
 #ifndef GCN_PASSES_ALLOCATE_H
 #define GCN_PASSES_ALLOCATE_H
 
-#include "gcn/Dialect/Ops.h"
-
-#include <memory>
-#include <string>
-#include <vector>
-
-namespace mlir {
-class Pass;
-} // namespace mlir
+#include "gcn/Passes/Log.h"
 
 namespace gcn {
 namespace alloc {
@@ -40,6 +32,8 @@ struct AllocationOptions {
   bool keepsOrder = false;
   /// Whether to compare the code before and after allocation.
   bool verifies = false;
+  /// Whether to print the working form after each step.
+  bool printsSteps = false;
   /// Null for the allocator's own choices. See Strategy.h.
   std::shared_ptr<const alloc::Strategy> strategy;
 
@@ -49,39 +43,18 @@ struct AllocationOptions {
   }
 };
 
-/// One value that did not stay in its register.
-struct Spill {
-  /// Where the value is defined.
-  mlir::Location location;
-  /// "lanes", "agprs" or "scratch".
-  llvm::StringRef home;
-  unsigned bytes = 0, stores = 0, reloads = 0;
-};
-
-struct AllocationLog {
-  /// What the allocator cannot handle; null if it took the function.
-  mlir::Operation *obstacle = nullptr;
-  std::string reason;
-  std::vector<Spill> spills;
-};
-
 /// Schedules selected code and takes it to stage `allocated_early`. A failure
-/// leaves the function as it was. It is either reported as an error, or named
-/// as the log's obstacle for the caller to report.
+/// leaves the function as it was. It is either reported as an error, or left
+/// in the log as a refusal.
 mlir::LogicalResult allocateRegisters(FuncOp func, AllocationOptions options,
-                                      AllocationLog &log);
+                                      FunctionLog &log);
 
 /// Only reorders the instructions within each block.
 mlir::LogicalResult scheduleInstructions(FuncOp func, AllocationOptions options,
-                                         AllocationLog &log);
+                                         FunctionLog &log);
 
 /// Whether the function or one of its ops has an attribute named above.
 bool hasAllocationDemands(FuncOp func);
-
-/// The passes `gcn-schedule`, `gcn-allocate` and `gcn-print-pressure`.
-std::unique_ptr<mlir::Pass> createSchedulePass(AllocationOptions options = {});
-std::unique_ptr<mlir::Pass> createAllocatePass(AllocationOptions options = {});
-void registerAllocationPasses();
 
 } // namespace gcn
 

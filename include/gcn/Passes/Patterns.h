@@ -7,7 +7,7 @@
 #ifndef GCN_PASSES_PATTERNS_H
 #define GCN_PASSES_PATTERNS_H
 
-#include "gcn/Passes/Rewrites.h"
+#include "gcn/Passes/Log.h"
 
 #include "llvm/Support/Error.h"
 
@@ -25,9 +25,6 @@ struct PatternFile {
   /// What messages call it, and the patterns as PDL.
   std::string name, text;
 };
-
-/// The pass `gcn-patterns`.
-std::unique_ptr<mlir::Pass> createPatternsPass();
 
 } // namespace gcn
 

@@ -10,10 +10,7 @@
 
 #include "gcn/Dialect/Ops.h"
 
-#include <map>
-
 namespace mlir {
-class Pass;
 class RewritePatternSet;
 } // namespace mlir
 
@@ -27,36 +24,6 @@ void populateSameValZeroPatterns(mlir::RewritePatternSet &patterns,
 void populateEarlyClobberPatterns(mlir::RewritePatternSet &patterns,
                                   FuncOp func);
 void populateSetregNopPatterns(mlir::RewritePatternSet &patterns, FuncOp func);
-
-struct Rewrite {
-  llvm::StringLiteral name, summary;
-  /// The stages at which it has work.
-  Stage first, last;
-  /// Whether a pattern of it could match the op.
-  bool (*isRoot)(mlir::Operation *op);
-  void (*populate)(mlir::RewritePatternSet &patterns, FuncOp func);
-};
-
-/// In the order in which the pipeline runs them.
-llvm::ArrayRef<Rewrite> getRewrites();
-
-struct RewriteLog {
-  unsigned fired = 0;
-  /// How often it declined, by reason.
-  std::map<std::string, unsigned> declined;
-};
-
-/// Applies the rewrite until nothing changes. Does nothing at other stages than
-/// the rewrite's. `explain` reports each decline as a remark at its op.
-mlir::LogicalResult applyRewrite(const Rewrite &rewrite, FuncOp func,
-                                 RewriteLog &log, bool explain = false);
-
-/// The pass `gcn-NAME`. It works on each gcn.func in or at the op it runs on.
-std::unique_ptr<mlir::Pass> createRewritePass(const Rewrite &rewrite);
-/// The pass `gcn-check`, which runs the stage check.
-std::unique_ptr<mlir::Pass> createStageCheckPass();
-
-void registerRewritePasses();
 
 } // namespace gcn
 

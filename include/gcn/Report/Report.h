@@ -4,7 +4,7 @@
 #define GCN_REPORT_REPORT_H
 
 #include "gcn/Machine/Occupancy.h"
-#include "gcn/Passes/Rewrites.h"
+#include "gcn/Passes/Log.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 #include <map>
@@ -14,12 +14,19 @@
 
 namespace llvm {
 class MachineFunction;
+class MCContext;
 } // namespace llvm
 
 namespace gcn {
 
 /// What a function needs, with all that it calls.
 struct Resources {
+  /// What a function that is about to be emitted knows itself.
+  static Resources of(const llvm::MachineFunction &function);
+  /// Adds what the emitter has summed up over the call graph.
+  void addTotals(llvm::StringRef function, llvm::MCContext &symbols,
+                 const Chip &chip);
+
   unsigned sgprs = 0, vgprs = 0, agprs = 0;
   unsigned spilledSGPRs = 0, spilledVGPRs = 0;
   /// Bytes for each lane.
@@ -37,6 +44,8 @@ struct SpillReport {
   std::string home;
   unsigned bytes = 0, stores = 0, reloads = 0;
 };
+
+std::vector<SpillReport> describeSpills(llvm::ArrayRef<Spill> spills);
 
 /// The 32-bit registers that hold a value.
 struct LiveRegisters {
@@ -96,11 +105,15 @@ struct FunctionReport {
   std::optional<CodeSummary> code;
   /// By the rewrite's name.
   std::map<std::string, RewriteLog> rewrites;
+  /// How often each selection rule fired.
+  std::map<std::string, unsigned> rules;
 };
 
 struct Report {
   void printTable(llvm::raw_ostream &out) const;
   void printJSON(llvm::raw_ostream &out) const;
+  /// How often each rewrite, pattern and selection rule fired, in all.
+  void printStatistics(llvm::raw_ostream &out) const;
   /// One page that needs no other file and has no script.
   void printHTML(llvm::raw_ostream &out) const;
 

@@ -1,5 +1,6 @@
 //===- Guards.cpp - Which of LLVM's passes gets which guard ---------------===//
 
+#include "../Compat/PassNames.h"
 #include "Parts.h"
 #include "gcn/Dialect/MemoryModel.h"
 
@@ -56,17 +57,15 @@ static bool readsUniformity(const Pass &pass) {
 
 SmallVector<Pass *, 4> gcn::withGuards(Pass *pass, StringRef name) {
   SmallVector<Pass *, 4> passes;
-  bool optimizesAtomics = name == "amdgpu-atomic-optimizer";
-  if (name == "expand-ir-insts")
+  bool optimizesAtomics = name == pass::optimizesAtomics;
+  if (name == pass::expandsInstructions)
     passes.push_back(new LegacyGuard([](Function &function) {
       narrowWideConversions(function);
       for_each(instructions(function), negateFactorsBeforehand);
     }));
-  if (name == "infer-address-spaces")
-    passes.push_back(new LegacyGuard(expandFlatPointerMasks));
   if (optimizesAtomics)
     passes.push_back(new LegacyGuard(hideAtomicsFromOptimizer));
-  if (name == "branch-relaxation")
+  if (name == pass::relaxesBranches)
     passes.push_back(createBranchIslandsPass());
   // Last, so that nothing has the analysis run again in between.
   if (readsUniformity(*pass))
@@ -74,7 +73,7 @@ SmallVector<Pass *, 4> gcn::withGuards(Pass *pass, StringRef name) {
   passes.push_back(pass);
   if (optimizesAtomics)
     passes.push_back(new LegacyGuard(restoreHiddenAtomics));
-  if (name == "amdgpu-annotate-uniform")
+  if (name == pass::marksUniformLoads)
     passes.push_back(new LegacyGuard(unmarkSynchronizedLoads));
   return passes;
 }

@@ -131,8 +131,10 @@ void Translator::translateElementAddress(const GetElementPtrInst &op) {
   mapElements(op, op.getNumOperands(), [&](Operands in, Bytes &out) {
     auto [pointer, fixed] = splitLastConstant(integers.read(in[0], bits).low);
     uint64_t offset = fixed;
-    if (std::optional<uint64_t> whole = getConstant(pointer))
-      offset += *whole, pointer = build.constant(0, getShape(pointer));
+    if (std::optional<uint64_t> whole = getConstant(pointer)) {
+      offset += *whole;
+      pointer = build.constant(0, getShape(pointer));
+    }
     gep_type_iterator step = gep_type_begin(op);
     for (ArrayRef<Byte> bytes : in.drop_front()) {
       if (StructType *record = step.getStructTypeOrNull()) {

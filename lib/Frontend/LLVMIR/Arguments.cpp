@@ -26,8 +26,10 @@ void Translator::readInputs() {
     if (input <= KernelInput::WorkItemZ)
       build.noteBelow(value, getMostThreads(kernel, to_underlying(input)));
     else if (input == KernelInput::Arguments ||
-             input == KernelInput::DispatchPacket)
-      known.Zero.setLowBits(4), build.note(value, known);
+             input == KernelInput::DispatchPacket) {
+      known.Zero.setLowBits(4);
+      build.note(value, known);
+    }
   }
   if (needed.contains(KernelInput::HiddenArguments))
     inputValues[KernelInput::HiddenArguments] =

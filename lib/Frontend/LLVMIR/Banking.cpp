@@ -27,7 +27,7 @@ struct Banker::State {
 };
 
 Banker::Banker(TargetMachine &machine, IRLinks &links, ModuleOp code,
-               ArrayRef<InlineInst> inlineInsts)
+               SmallVector<InstOp> inlineInsts)
     : state(std::make_unique<State>(ModuleFacts{machine, links, inlineInsts},
                                     code)) {}
 
@@ -40,7 +40,14 @@ static StringRef getFeatures(const Function &function,
                        : machine.getTargetFeatureString();
 }
 
-static StringRef findObstacle(const Function &kernel, const Chip &chip) {
+static const Chip &getChipOf(const Function &function,
+                             const TargetMachine &machine) {
+  return cantFail(
+      Chip::get(machine.getTargetCPU(), getFeatures(function, machine)));
+}
+
+static StringRef findUnsupportedSetting(const Function &kernel,
+                                        const Chip &chip) {
   if (kernel.getCallingConv() != CallingConv::AMDGPU_KERNEL)
     return "it is a called function, not a kernel";
   if (!hasNativeSelector(chip))
@@ -64,23 +71,22 @@ static StringRef findObstacle(const Function &kernel, const Chip &chip) {
   return "";
 }
 
+Refusal Banker::findObstacle(Function &function, mlir::Location loc) const {
+  if (auto reason = findUnsupportedSetting(
+          function, getChipOf(function, state->module.machine));
+      !reason.empty())
+    return {loc, function.getName().str(), reason.str()};
+  if (auto [op, reason] = findCallObstacle(function); op)
+    return {loc, getNameInMessages(*op), reason.str()};
+  return {};
+}
+
 FuncOp Banker::translate(Function &kernel, mlir::Location loc,
                          Refusal &refusal) {
-  TargetMachine &machine = state->module.machine;
   IRLinks &links = state->module.links;
-  StringRef features = getFeatures(kernel, machine);
-  const Chip &chip = cantFail(Chip::get(machine.getTargetCPU(), features));
-  if (StringRef reason = findObstacle(kernel, chip); !reason.empty()) {
-    refusal = {loc, kernel.getName().str(), reason.str()};
-    return nullptr;
-  }
-  if (auto [op, reason] = findCallObstacle(kernel); op) {
-    refusal = {loc, getNameInMessages(*op), reason.str()};
-    return nullptr;
-  }
-
+  StringRef features = getFeatures(kernel, state->module.machine);
   // A 16-bit value has a whole register to itself.
-  if (chip.hasFeature("real-true16"))
+  if (getChipOf(kernel, state->module.machine).hasFeature("real-true16"))
     kernel.addFnAttr(
         "target-features",
         (features + (features.empty() ? "" : ",") + "-real-true16").str());

@@ -121,15 +121,14 @@ Translator::callHardware(const CallInst &call, Bank bank,
   return inst;
 }
 
-void Translator::translateInlineInst(const CallInst &call,
-                                     const InlineInst &written) {
-  InstDraft draft = written.draft;
+void Translator::translateInlineInst(const CallInst &call, InstOp written) {
+  InstDraft draft(written);
   for (auto [use, type, argument] :
-       zip_equal(draft.uses, written.operandTypes, call.args())) {
+       zip_equal(draft.uses, written->getOperandTypes(), call.args())) {
     use = getWhole(argument);
     if (!isVector(type) && getBank(use) == Bank::VGPR) {
       if (!isUniform(argument)) {
-        refusal = {written.location, getOperationName(draft.opcode),
+        refusal = {written.getLoc(), getOperationName(draft.opcode),
                    "it takes in a scalar register a value that may differ "
                    "between lanes"};
         return;
@@ -139,8 +138,8 @@ void Translator::translateInlineInst(const CallInst &call,
     use = buildCopy(build.ops, build.loc, type, use);
   }
   InstOp inst = draft.create(
-      build.ops, build.loc == func.getLoc() ? written.location : build.loc);
-  inst->setDiscardableAttrs(written.attributes);
+      build.ops, build.loc == func.getLoc() ? written.getLoc() : build.loc);
+  inst->setDiscardableAttrs(written->getDiscardableAttrDictionary());
   Bytes bytes;
   Type *resultType = call.getType();
   for (auto [result, type] :

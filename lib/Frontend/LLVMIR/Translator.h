@@ -28,7 +28,7 @@ struct Analyses {
 struct ModuleFacts {
   llvm::TargetMachine &machine;
   IRLinks &links;
-  llvm::ArrayRef<InlineInst> inlineInsts;
+  llvm::SmallVector<InstOp> inlineInsts;
 };
 
 /// The entries that a value of the type takes.
@@ -194,8 +194,7 @@ private:
   // Calls.cpp.
   void translateCall(const llvm::CallInst &call);
   bool fitsRegister(llvm::Type *type);
-  void translateInlineInst(const llvm::CallInst &call,
-                           const InlineInst &written);
+  void translateInlineInst(const llvm::CallInst &call, InstOp written);
 
   FuncOp func;
   const ModuleFacts &module;

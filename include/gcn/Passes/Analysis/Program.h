@@ -13,7 +13,7 @@
 #define GCN_PASSES_ANALYSIS_PROGRAM_H
 
 #include "gcn/Dialect/Inst.h"
-#include "gcn/Dialect/Ops.h"
+#include "gcn/Machine/Placement.h"
 
 #include <deque>
 
@@ -48,8 +48,6 @@ enum File : uint8_t { SGPR, VGPR, AGPR, Lanes, Scratch };
 /// Where the first unit of a variable may lie.
 struct Constraint {
   static constexpr int anywhere = -1;
-  /// The number of VCC's low half among the SGPRs.
-  static constexpr int vcc = 106;
 
   /// Adds what `part` asks of the unit at `offset`. Fails, and changes nothing,
   /// if no place would be left.
@@ -70,7 +68,7 @@ struct Variable {
   bool isFixed() const { return constraint.fixed != Constraint::anywhere; }
   /// SCC, VCC or M0.
   bool isSpecial() const {
-    return getFile() == SGPR && constraint.fixed >= Constraint::vcc;
+    return getFile() == SGPR && constraint.fixed >= vccNumber;
   }
 
   Constraint constraint;

@@ -1,0 +1,1 @@
+gcn_tablegen(GCNPassesIncGen Passes.td Passes.h.inc=-gen-pass-decls=-name=Machine)

@@ -1,0 +1,51 @@
+//===- Rules.h - Reading, matching and applying rules -----------*- C++ -*-===//
+
+#ifndef GCN_PASSES_SELECT_RULES_H
+#define GCN_PASSES_SELECT_RULES_H
+
+#include "Selector.h"
+
+namespace gcn::select {
+
+/// A side of a rule, or a part of one.
+struct Term {
+  enum Kind { Variable, Number, Call };
+  Kind kind = Call;
+  /// Of the variable, the op, the intrinsic or the instruction.
+  std::string name;
+  int64_t number = 0;
+  /// On the left: a generic opcode, unless `name` is an intrinsic's.
+  std::optional<unsigned> opcode;
+  /// What follows the colon.
+  std::optional<Bank> bank;
+  Shape shape;
+  /// `#`, `&` or `~` before it, or else 0.
+  char mark = 0;
+  bool hasArguments = false, isUnordered = false, clamps = false;
+  std::vector<Term> arguments;
+};
+
+/// Rules by the op at the root of their left side.
+class RuleIndex {
+public:
+  /// The rules must be valid, and outlive the index.
+  void add(llvm::ArrayRef<Rule> rules);
+  bool hasRules(InstOp op) const { return !find(op).empty(); }
+  /// Converts `op` with the first rule that applies, and returns that rule.
+  const Rule *apply(Selector &selector, InstOp op,
+                    llvm::ArrayRef<std::string> disabled) const;
+
+private:
+  struct Entry {
+    const Rule *rule;
+    Term left, right;
+  };
+  llvm::ArrayRef<Entry> find(InstOp op) const;
+
+  llvm::DenseMap<unsigned, std::vector<Entry>> byOpcode;
+  llvm::StringMap<std::vector<Entry>> byIntrinsic;
+};
+
+} // namespace gcn::select
+
+#endif // GCN_PASSES_SELECT_RULES_H
