@@ -95,7 +95,9 @@ def add_broadcasts_in_arms(k):
     """Two arms that look alike still have their own lanes, in scf and in cf."""
     first = get_lanes(k)[1]
     side, values = random.random(k.count) < 0.5, random_values("i32", k.count)
-    leaders = [start + (side[start:] == own).argmax() for start, own in zip(first, side, strict=True)]
+    leaders = [
+        start + (side[start:] == own).argmax() for start, own in zip(first, side, strict=True)
+    ]
     condition, x = k.load("i1", side), k.load("i32", values)
     op = f"gpu.subgroup_broadcast {x}, first_active_lane : i32"
     arm = f"{{\n%r = {op}\nscf.yield %r : i32\n}}"
@@ -178,7 +180,9 @@ for index, target in enumerate(TARGETS):
     lanes = target[1]
     k = Kernel(target, (13, 4, 2), groups=1, is_size_known=index % 2)
     # An offset is a constant, one for the wave, or one for each lane.
-    for mode, origin in itertools.product(["xor", "up", "down", "idx"], ["constant", "wave", "lane"]):
+    for mode, origin in itertools.product(
+        ["xor", "up", "down", "idx"], ["constant", "wave", "lane"]
+    ):
         add_shuffle(k, mode, lanes, origin)
         add_shuffle(k, mode, random.choice([1, 8, 20, lanes // 2, lanes - 9]), origin)
     for width in (2, 16, lanes):

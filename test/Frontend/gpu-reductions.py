@@ -91,7 +91,10 @@ def add_reduce_in_loop(k):
     }}""")
     group, thread = np.divmod(np.arange(k.count), k.size)
     waves = group * 1024 + thread // k.target[1]
-    sums = [values[(waves == wave) & (turns >= own)].sum() for wave, own in zip(waves, turns, strict=True)]
+    sums = [
+        values[(waves == wave) & (turns >= own)].sum()
+        for wave, own in zip(waves, turns, strict=True)
+    ]
     k.expect("subgroup_reduce in a loop", result, "i32", np.array(sums))
 
 

@@ -77,7 +77,9 @@ def get_inputs(element, count):
     for values in (x, y, z):
         some = random.standard_normal(count) * 2.0 ** random.integers(-3, 7, count)
         values[::2] = rounded(some[::2], element)
-    x[: len(edges) ** 2], y[: len(edges) ** 2] = (grid.ravel() for grid in np.meshgrid(edges, edges))
+    x[: len(edges) ** 2], y[: len(edges) ** 2] = (
+        grid.ravel() for grid in np.meshgrid(edges, edges)
+    )
     z[::3] = random.choice(edges, len(z[::3]))
     # A product that is a tie, and a tiny addend that breaks it.
     ties = slice(len(edges) ** 2, len(edges) ** 2 + 64)
@@ -101,7 +103,9 @@ def fused(x, y, z, element):
 
 
 def check_floats(target, element, shape):
-    groups = 2048 if IS_THOROUGH and width(element) == 16 and not shape else 48 // np.prod(shape or 1)
+    groups = (
+        2048 if IS_THOROUGH and width(element) == 16 and not shape else 48 // np.prod(shape or 1)
+    )
     k = Kernel(target, groups=int(groups))
     inputs = get_inputs(element, k.count * int(np.prod(shape)))
     x, y, z = (values.reshape(k.count, *shape) for values in inputs)

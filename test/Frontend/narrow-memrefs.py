@@ -30,7 +30,9 @@ def write_kernel(element, bits, forms):
         stores.append(store.replace("%to", f"%to{index}").replace("VALUE", f"%v{index}"))
     outputs = "".join(f", %to{index}: !m" for index in range(len(forms)))
     lines = "\n".join(loads + stores)
-    return table, f"""
+    return (
+        table,
+        f"""
 !m = memref<{THREADS}x{ROW}x{element}>
 !row = memref<{ROW}x{element}, strided<[1], offset: ?>>
 !table = memref<{ROW}x{integer}, 4>
@@ -75,7 +77,8 @@ gpu.module @m {{
     memref.store %cast, %scalars[%t, %c2] : !m
     gpu.return
   }}
-}}"""
+}}""",
+    )
 
 
 def get_forms():
@@ -83,7 +86,11 @@ def get_forms():
     ranks = np.cumsum(MASK) - 1
     masked = "%mask, %zeros : !m, !mask, !v into !v"
     return [
-        ("vector.load %row[%c1] : !row, !v", "vector.store VALUE, %to[%t, %c1] : !m, !v", range(1, 9)),
+        (
+            "vector.load %row[%c1] : !row, !v",
+            "vector.store VALUE, %to[%t, %c1] : !m, !v",
+            range(1, 9),
+        ),
         (
             f"vector.maskedload %from[%t, %c2], {masked}",
             "vector.maskedstore %to[%t, %c2], %mask, VALUE : !m, !mask, !v",

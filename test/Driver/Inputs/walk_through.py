@@ -26,7 +26,9 @@ def shorten(function):
     return "".join(re.sub(r" memory\(.*?\)(?= : |$)", "", line) + "\n" for line in lines)
 
 
-dumps = gcnc("-o", "/dev/null", "--mlir-print-ir-before=gcn-same-val-zero", "--mlir-print-ir-after-all")
+dumps = gcnc(
+    "-o", "/dev/null", "--mlir-print-ir-before=gcn-same-val-zero", "--mlir-print-ir-after-all"
+)
 listings = {"pipeline": gcnc("--print-pipeline").stdout}
 last = None
 for name, function in re.findall(r"(?s)IR Dump \w+ \w+ \((\S+)\)[^\n]*\n(.*?\n})", dumps.stderr):

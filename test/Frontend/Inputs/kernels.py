@@ -124,14 +124,18 @@ def operands(kind, element, shape, group):
     if element not in FLOATS:
         values, top = random_values(element, shape), np.uint64(2 ** (width(element) - 1))
         if kind in ("and", "or"):
-            return wrap(np.where(is_rare, values, ~np.uint64(0) * np.uint64(kind == "and")), element)
+            return wrap(
+                np.where(is_rare, values, ~np.uint64(0) * np.uint64(kind == "and")), element
+            )
         if kind == "mul":
             return values | (~is_rare | (third < 2)).astype(np.uint64)
         return np.choose(third, [values, values | top, values & ~top])
     if kind == "add":
         values = np.where(third == 1, -0.0, random.integers(-2, 3, shape))
     elif kind == "mul":
-        values = random.choice([-1, 1], shape) * np.where(is_rare, random.choice([0.5, 2], shape), 1)
+        values = random.choice([-1, 1], shape) * np.where(
+            is_rare, random.choice([0.5, 2], shape), 1
+        )
     else:
         # The sign is that for which a stand-in near zero would win.
         values = np.nan_to_num(random_values(element, shape), nan=1)

@@ -30,7 +30,12 @@ def mfma(name, result, a, b, addend=None):
         return f"v[{first}:{first + count - 1}]" if count > 1 else f"v{first}"
 
     opcode, sums, factors = MFMAS[name]
-    operands = (result, sums), (a, factors), (b, factors), (result if addend is None else addend, sums)
+    operands = (
+        (result, sums),
+        (a, factors),
+        (b, factors),
+        (result if addend is None else addend, sums),
+    )
     return f"v_mfma_{opcode} " + ", ".join(registers(*operand) for operand in operands)
 
 
@@ -184,7 +189,9 @@ CASES = [
 # fmt: on
 
 # All registers are zero, but for an empty buffer descriptor's format.
-PROLOGUE = [f"v_mov_b32 v{n}, 0" for n in range(2, 64)] + [f"s_mov_b32 s{n}, 0" for n in range(10, 20)]
+PROLOGUE = [f"v_mov_b32 v{n}, 0" for n in range(2, 64)] + [
+    f"s_mov_b32 s{n}, 0" for n in range(10, 20)
+]
 SEPARATOR = ["wait_all", ".rept 20", "v_nop", ".endr"]
 REPORT = re.compile(r"fault: hazard: (.*) \[(.*)\]\n  at \w+: (\w+).*\n.*\n  after \w+: (\w+)")
 
@@ -193,7 +200,9 @@ def find_hazards(chip, cases, missing):
     target = Target.parse(chip)
     lines = PROLOGUE + SEPARATOR
     for case in cases:
-        fillers = [case.filler or ("s_nop 0" if chip in CDNA else "v_nop")] * (case.needed - missing)
+        fillers = [case.filler or ("s_nop 0" if chip in CDNA else "v_nop")] * (
+            case.needed - missing
+        )
         if not case.filler and chip in CDNA and 1 < len(fillers) <= 16:
             fillers = [f"s_nop {len(fillers) - 1}"]
         # The rules that count vector instructions count nothing else.
@@ -205,7 +214,9 @@ def find_hazards(chip, cases, missing):
         done = subprocess.run(["gcn-run", "-", launch], input=code, capture_output=True)
     output = done.stderr.decode()
     found = REPORT.findall(output)
-    assert len(found) == output.count("gcn-run:") and done.returncode == bool(found), f"{chip}: {output}"
+    assert len(found) == output.count("gcn-run:") and done.returncode == bool(found), (
+        f"{chip}: {output}"
+    )
     return found
 
 
@@ -217,7 +228,11 @@ for chip in f"{CDNA} {LATER}".split():
     for start in range(0, len(cases), 12):
         batch = cases[start : start + 12]
         found = find_hazards(chip, batch, missing=1)
-        assert [rule for _, rule, _, _ in found] == [case.rule for case in batch], (chip, batch, found)
+        assert [rule for _, rule, _, _ in found] == [case.rule for case in batch], (
+            chip,
+            batch,
+            found,
+        )
         for case, (message, _, second, first) in zip(batch, found, strict=True):
             assert first.startswith(case.first.split()[0]), (case, first)
             assert second.startswith(case.second.split()[0]), (case, second)

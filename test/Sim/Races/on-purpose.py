@@ -1,8 +1,8 @@
 # RUN: %python %s
 """Races that programs make on purpose, each beside the nearest one that is a fault."""
 
-from litmus import BARRIER, Litmus
 from harness import TARGETS
+from litmus import BARRIER, Litmus
 
 UNORDERED = "no barrier or flag orders them"
 OPAQUE = 'call void asm sideeffect "", "~{memory}"()'

@@ -62,7 +62,9 @@ def implicit(instruction):
 
 def block(number, earlier, lines, end=()):
     """What the `earlier` lines write is live in it."""
-    live = ["s[0:1]", "v0"] + [line.split(" = ")[0].split()[-1] for line in earlier if " = " in line]
+    live = ["s[0:1]", "v0"] + [
+        line.split(" = ")[0].split()[-1] for line in earlier if " = " in line
+    ]
     text = [f"liveins: {', '.join(dict.fromkeys(live))}"]
     for line in lines:
         for half in re.split(r" :: (?!\()", line):
@@ -82,7 +84,12 @@ def write_kernel(lines):
     never = "S_CMP_EQ_U32 0, 1, implicit-def $scc"
     blocks = [
         block(0, [], [], ["S_BRANCH %bb.2"]),
-        block(1, above, [join.removeprefix("JOIN").strip() or "V_NOP_e32 implicit $exec"], ["S_BRANCH %bb.3"]),
+        block(
+            1,
+            above,
+            [join.removeprefix("JOIN").strip() or "V_NOP_e32 implicit $exec"],
+            ["S_BRANCH %bb.3"],
+        ),
         block(2, [], [never, *above], ["S_CBRANCH_SCC1 %bb.1, implicit $scc"]),
         block(3, above, below, AFTER[1:]),
     ]
