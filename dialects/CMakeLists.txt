@@ -16,5 +16,6 @@ gcn_add_library(GCNDialect
   StageCheck.cpp
   Syntax.cpp
   Types.cpp
+  Variables.cpp
   LINK GCNMachine MLIR)
 add_dependencies(GCNDialect GCNDialectIncGen)

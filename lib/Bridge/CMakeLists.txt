@@ -5,6 +5,7 @@ gcn_add_library(GCNBridge
   Compat/Linker.cpp
   Corrections.cpp
   DataLayout.cpp
+  DebugValues.cpp
   Diagnostics.cpp
   Errata.cpp
   Export.cpp

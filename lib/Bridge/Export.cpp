@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DebugValues.h"
 #include "MachineLiveness.h"
 #include "gcn/Bridge/Operands.h"
 #include "gcn/Bridge/Translate.h"
@@ -31,7 +32,7 @@ public:
         function(function), registers(function.getRegInfo()),
         instrInfo(*function.getSubtarget().getInstrInfo()),
         registerInfo(*function.getSubtarget().getRegisterInfo()), links(links),
-        translator(function, links, func.getContext()) {}
+        translator(function, links, func.getContext()), debugValues(links) {}
 
   LogicalResult run();
 
@@ -59,6 +60,7 @@ private:
   const TargetRegisterInfo &registerInfo;
   IRLinks &links;
   OperandTranslator translator;
+  DebugValueWriter debugValues;
   HalfSet reserved, preserved;
   DenseMap<Block *, MachineBasicBlock *> blocks;
   DenseMap<mlir::Value, Register> virtuals;
@@ -264,6 +266,7 @@ LogicalResult Exporter::exportInstruction(InstOp inst,
         registers.setSimpleHint(virtuals.lookup(result),
                                 PhysReg::vcc(chip.getLanes()).getId());
   block.insert(block.instr_end(), instr);
+  debugValues.note(inst, *instr);
 
   if (inst.isBundled()) {
     if (!instr->getPrevNode())
@@ -385,7 +388,7 @@ LogicalResult Exporter::run() {
   clearFunction();
   if (func.getReserved())
     reserved = func.getReservedAttr().getHalves();
-  if (func.getPreserved())
+  if (func.getPreserved() && func.isAllocated())
     preserved = func.getPreservedAttr().getHalves();
 
   // Registers are numbered in the order of their definitions.
@@ -423,6 +426,8 @@ LogicalResult Exporter::run() {
   setLiveIns();
   if (hasBundles)
     finalizeBundles(function);
+  else
+    debugValues.write(func, blocks);
   return success();
 }
 

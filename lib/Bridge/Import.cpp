@@ -533,13 +533,18 @@ void Importer::importRegisterSets() {
   reserved = func.getReservedAttr().getHalves();
   if (func.getKernel() || !func.isAllocated())
     return;
+  func.setPreservedAttr(getPreservedRegisters(function, context));
+}
 
+RegisterSetAttr gcn::getPreservedRegisters(const MachineFunction &function,
+                                           mlir::MLIRContext *context) {
   // LLVM's returns do not list the return address as an operand.
   HalfSet preserved;
   preserved.insert(getReturnAddress().getSpan());
-  for (const MCPhysReg *reg = registers.getCalleeSavedRegs(); *reg; ++reg)
+  for (const MCPhysReg *reg = function.getRegInfo().getCalleeSavedRegs(); *reg;
+       ++reg)
     preserved.insert(PhysReg(*reg).getSpan());
-  func.setPreservedAttr(RegisterSetAttr::get(context, cover(preserved, {})));
+  return RegisterSetAttr::get(context, cover(preserved, {}));
 }
 
 LogicalResult Importer::run() {

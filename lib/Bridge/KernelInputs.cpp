@@ -1,7 +1,9 @@
 //===- KernelInputs.cpp - What a kernel finds in its registers ------------===//
 
 #include "gcn/Bridge/KernelInputs.h"
+#include "MachineLiveness.h"
 #include "gcn/Bridge/FunctionInfo.h"
+#include "gcn/Bridge/Target.h"
 #include "gcn/Dialect/InstBuilder.h"
 #include "gcn/Machine/Chip.h"
 
@@ -24,22 +26,30 @@ namespace {
 struct InputNames {
   /// After `amdgpu-no-` in a function attribute, and in `argumentInfo`.
   StringLiteral attribute, key;
+  StringLiteral calleeRegister;
 };
 } // namespace
 
 /// By KernelInput.
 static constexpr InputNames inputNames[] = {
-    {"workitem-id-x", "workItemIDX"},
-    {"workitem-id-y", "workItemIDY"},
-    {"workitem-id-z", "workItemIDZ"},
-    {"workgroup-id-x", "workGroupIDX"},
-    {"workgroup-id-y", "workGroupIDY"},
-    {"workgroup-id-z", "workGroupIDZ"},
-    {"", "kernargSegmentPtr"},
-    {"implicitarg-ptr", "kernargSegmentPtr"},
-    {"dispatch-ptr", "dispatchPtr"},
-    {"queue-ptr", "queuePtr"},
-    {"dispatch-id", "dispatchID"}};
+    {"workitem-id-x", "workItemIDX", "v31"},
+    {"workitem-id-y", "workItemIDY", "v31"},
+    {"workitem-id-z", "workItemIDZ", "v31"},
+    {"workgroup-id-x", "workGroupIDX", "s12"},
+    {"workgroup-id-y", "workGroupIDY", "s13"},
+    {"workgroup-id-z", "workGroupIDZ", "s14"},
+    {"", "kernargSegmentPtr", ""},
+    {"implicitarg-ptr", "implicitArgPtr", "s[8:9]"},
+    {"dispatch-ptr", "dispatchPtr", "s[4:5]"},
+    {"queue-ptr", "queuePtr", "s[6:7]"},
+    {"dispatch-id", "dispatchID", "s[10:11]"},
+    {"lds-kernel-id", "LDSKernelId", "s15"}};
+
+static constexpr StringLiteral ldsKernelIdName = "llvm.amdgcn.lds.kernel.id";
+
+static bool isWorkgroupId(KernelInput input) {
+  return input >= KernelInput::WorkgroupX && input <= KernelInput::WorkgroupZ;
+}
 
 static const InputNames &getNames(KernelInput input) {
   return inputNames[to_underlying(input)];
@@ -49,13 +59,36 @@ static bool isDeclined(const Function &kernel, StringRef attribute) {
   return kernel.hasFnAttribute(("amdgpu-no-" + attribute).str());
 }
 
+bool gcn::isForwarded(KernelInput input, const CallBase &call) {
+  StringRef name = getNames(input).attribute;
+  const Function &caller = *call.getFunction();
+  if (name.empty() || call.hasFnAttr(("amdgpu-no-" + name).str()))
+    return false;
+  return input == KernelInput::LDSKernelId && isKernel(caller)
+             ? caller.hasMetadata(ldsKernelIdName)
+             : !isDeclined(caller, name);
+}
+
+PhysReg gcn::getCalleeRegister(KernelInput input, const Chip &chip) {
+  return isWorkgroupId(input) && chip.hasFeature("architected-sgprs")
+             ? PhysReg()
+             : PhysReg::parse(getNames(input).calleeRegister);
+}
+
+mlir::Value gcn::getEntryArgument(FuncOp func, PhysReg reg) {
+  for (mlir::Value argument : func.getBody().getArguments())
+    if (getPhysReg(argument) == reg)
+      return argument;
+  return func.getBody().addArgument(RegType::get(func.getContext(), reg),
+                                    func.getLoc());
+}
+
 void gcn::requestInputs(Function &kernel, ArrayRef<KernelInput> inputs) {
   AttrBuilder declined(kernel.getContext());
   for (const InputNames &names : inputNames)
     if (!names.attribute.empty())
       declined.addAttribute(("amdgpu-no-" + names.attribute).str());
-  for (StringRef name :
-       {"cluster-id-x", "cluster-id-y", "cluster-id-z", "lds-kernel-id"})
+  for (StringRef name : {"cluster-id-x", "cluster-id-y", "cluster-id-z"})
     declined.addAttribute(("amdgpu-no-" + name).str());
   // Code that has the hidden arguments may read any of these.
   if (!is_contained(inputs, KernelInput::HiddenArguments))
@@ -78,6 +111,9 @@ void gcn::requestInputs(Function &kernel, ArrayRef<KernelInput> inputs) {
 static SmallVector<ISD::InputArg> splitArguments(const Function &kernel,
                                                  const TargetLowering &target) {
   SmallVector<ISD::InputArg> parts;
+  // A called function's own arguments leave no trace in its function info.
+  if (!isKernel(kernel))
+    return parts;
   LLVMContext &context = kernel.getContext();
   for (const Argument &argument : kernel.args()) {
     SmallVector<EVT> values;
@@ -125,7 +161,7 @@ static void lowerArguments(MachineFunction &function) {
 
 KernelInputs::KernelInputs(MachineFunction &function,
                            mlir::MLIRContext &context)
-    : kernel(function.getFunction()) {
+    : code(function), kernel(function.getFunction()) {
   MachineBasicBlock *entry =
       function.CreateMachineBasicBlock(&kernel.getEntryBlock());
   function.push_back(entry);
@@ -140,6 +176,8 @@ KernelInputs::KernelInputs(MachineFunction &function,
   if (auto count = info.getAs<mlir::IntegerAttr>("numKernargPreloadSGPRs"))
     preloadedWords = count.getInt();
 
+  if (!isKernel(kernel))
+    return;
   const DataLayout &layout = kernel.getDataLayout();
   uint64_t end = 0;
   bool isHidden = false;
@@ -157,6 +195,19 @@ KernelInputs::KernelInputs(MachineFunction &function,
     if (!isHidden)
       explicitBytes = end;
   }
+}
+
+RegisterSetAttr
+KernelInputs::getCallClobbers(unsigned convention,
+                              mlir::MLIRContext *context) const {
+  RegisterSetAttr &known = clobbers[convention];
+  if (!known)
+    known = RegisterSetAttr::get(
+        context,
+        getClobberedWords(
+            code.getSubtarget().getRegisterInfo()->getCallPreservedMask(
+                code, convention)));
+  return known;
 }
 
 KernelInputs::Place KernelInputs::find(StringRef name) const {
@@ -211,11 +262,9 @@ public:
     StringRef regClass = reg.isVector()        ? "vgpr_32"
                          : reg.getBits() == 64 ? "sreg_64"
                                                : "sreg_32";
-    for (mlir::Value argument : func.getBody().getArguments())
-      if (getPhysReg(argument) == reg)
-        return build(regClass, opcode::COPY, {argument});
     // The trap temporaries are never values.
-    return build(regClass, opcode::COPY, {reg});
+    return build(regClass, opcode::COPY,
+                 reg.isSpecial() ? Input(reg) : getEntryArgument(func, reg));
   }
 
   mlir::Value addOffset(mlir::Value address, int bytes) {
@@ -292,19 +341,26 @@ mlir::Value KernelInputs::read(mlir::OpBuilder &builder, mlir::Location loc,
   bool isWorkItem = input <= KernelInput::WorkItemZ;
   if (isWorkItem && isOneThreadWide(kernel, axis))
     return reader.build("vgpr_32", opcode::V_MOV_B32_e32, {0});
+  if (MDNode *id = kernel.getMetadata(ldsKernelIdName);
+      id && input == KernelInput::LDSKernelId)
+    return reader.scalar(
+        opcode::S_MOV_B32,
+        {mdconst::extract<ConstantInt>(id->getOperand(0))->getSExtValue()});
   // A kernel gets both ids along x whatever its attributes say.
   if (input != KernelInput::WorkItemX && input != KernelInput::WorkgroupX &&
       isDeclined(kernel, getNames(input).attribute))
     return nullptr;
-  if (!isWorkItem && input <= KernelInput::WorkgroupZ &&
-      reader.chip.hasFeature("architected-sgprs"))
+  if (isWorkgroupId(input) && reader.chip.hasFeature("architected-sgprs"))
     return readWorkgroupId(reader, axis);
 
-  Place place = find(getNames(input).key);
+  bool followsArguments =
+      input == KernelInput::HiddenArguments && isKernel(kernel);
+  Place place =
+      find(getNames(followsArguments ? KernelInput::Arguments : input).key);
   if (!place.reg)
     return nullptr;
   mlir::Value value = reader.copy(place.reg);
-  if (input == KernelInput::HiddenArguments)
+  if (followsArguments)
     return reader.addOffset(value, getHiddenOffset());
   if (place.mask == ~0u)
     return value;

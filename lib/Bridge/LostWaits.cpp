@@ -52,14 +52,14 @@ static bool loadsWritableScalars(const MachineInstr &instr) {
     return memory->isInvariant() ||
            AMDGPU::isConstantAddressSpace(memory->getAddrSpace());
   };
-  return hasFormat(instr.getOpcode(), unit::SMEM) && instr.mayLoad() &&
+  return hasFormat(instr.getOpcode(), unit::smem) && instr.mayLoad() &&
          !all_of(instr.memoperands(), isConstant);
 }
 
 /// Whether this wave writes global memory here, or lets another wave go on.
 static bool mayOverwriteScalars(const MachineInstr &instr, const Chip &chip) {
   unsigned opcode = instr.getOpcode();
-  if (!hasFormat(opcode, unit::VMEM))
+  if (!hasFormat(opcode, unit::vmem))
     return isWorkgroupBarrier(opcode);
   return instr.mayStore() && !isLoadIntoLDS(chip, opcode) &&
          !getOpcodeName(opcode).starts_with("SCRATCH_");

@@ -7,6 +7,7 @@
 // of VCC where it meets a vector write: from another path, or to the other
 // half. On gfx11 the rule is for the masks of 64 lanes, and LLVM takes a scalar
 // load for the write that follows the read, though it adds no wait for that.
+// Nor does it look beyond a call or a return.
 //
 //===----------------------------------------------------------------------===//
 
@@ -71,6 +72,11 @@ static unsigned getHalves(const MachineInstr &instr, bool areWritten) {
   return halves;
 }
 
+static bool leavesFunction(const MachineInstr &instr) {
+  return instr.isCall() ||
+         (instr.isReturn() && instr.getOpcode() != opcode::S_ENDPGM);
+}
+
 int64_t VCCState::issue(const MachineInstr &instr) {
   unsigned opcode = instr.getOpcode();
   if (opcode == opcode::S_WAITCNT_DEPCTR)
@@ -87,7 +93,7 @@ int64_t VCCState::issue(const MachineInstr &instr) {
     wait(vectorWrites);
   isExposed |= read && isVector;
   // The other function may read it at once.
-  if (instr.isCall() || (instr.isReturn() && opcode != opcode::S_ENDPGM))
+  if (leavesFunction(instr))
     read = bothHalves;
   int64_t fields = (read & byScalar ? scalarWrites : 0) |
                    (read & byVector ? vectorWrites : 0);
@@ -157,11 +163,17 @@ bool MaskState::issue(const MachineInstr &instr) {
 
 void gcn::restoreMaskWaits(MachineFunction &function) {
   auto walk = [](MachineBasicBlock &block, MaskState &state, bool repairs) {
-    for (MachineInstr &instr : block)
-      if (state.issue(instr) && repairs)
-        BuildMI(block, std::next(MachineBasicBlock::iterator(instr)),
-                instr.getDebugLoc(), getDesc(opcode::S_WAITCNT_DEPCTR))
+    auto wait = [&](MachineBasicBlock::iterator before, const DebugLoc &line) {
+      if (repairs)
+        BuildMI(block, before, line, getDesc(opcode::S_WAITCNT_DEPCTR))
             .addImm(noWait & ~scalarWrites);
+    };
+    for (MachineInstr &instr : block)
+      if (leavesFunction(instr) && std::exchange(state, {}).read.any())
+        wait(instr, instr.getDebugLoc());
+      else if (state.issue(instr))
+        wait(std::next(MachineBasicBlock::iterator(instr)),
+             instr.getDebugLoc());
   };
   if (function.getSubtarget().checkFeatures("+wavefrontsize64"))
     repairAlongPaths(function, MaskState(), walk);

@@ -241,11 +241,7 @@ PipelineHooks::Next Backend::enter(Function &function) {
     return Next::Skip;
   progress.report.isel = workspace.usesGlobalISel ? "llvm-global" : "llvm";
   if (options.isel == Selector::Auto && !triesNativeSelector())
-    progress.report.iselReason =
-        options.stageExits
-            ? "the pipeline has no gcn-select"
-            : "at -O3, native code is not known to be as fast on " +
-                  workspace.target.chip;
+    progress.report.iselReason = "the pipeline has no gcn-select";
   return Next::Run;
 }
 

@@ -35,6 +35,8 @@ public:
   mlir::LogicalResult run();
 
   bool triesNativeSelector() const;
+  /// The first call prepares the module for the native selector.
+  Banker &getBanker();
   IRLinks &getLinks() { return links; }
   llvm::StringRef getOutput() const { return output; }
   std::vector<FunctionReport> takeReports();
@@ -63,8 +65,8 @@ private:
   // Entry.cpp.
   mlir::LogicalResult startRoutes();
   mlir::LogicalResult startCode(FuncOp func);
-  mlir::LogicalResult startKernels();
-  mlir::LogicalResult startKernel(Banker &banker, llvm::Function &kernel);
+  mlir::LogicalResult startFunctions();
+  mlir::LogicalResult startFunction(llvm::Function &function);
   mlir::LogicalResult giveWay(llvm::Function &function, const Refusal &refusal);
 
   mlir::LogicalResult setRoute(Progress &progress, Needs needs);
@@ -90,6 +92,7 @@ private:
   const CompileOptions &options;
   const std::optional<Stage> stop;
   IRLinks links;
+  Banker *banker = nullptr;
   PassContext &passContext;
   std::map<Needs, Route> routes;
   llvm::StringMap<Progress> functions;

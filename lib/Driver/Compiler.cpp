@@ -115,10 +115,9 @@ static LogicalResult runPrinting(Workspace &workspace, MemoryBufferRef,
                ? emitError(workspace.file, "the passes depend on the target; "
                                            "choose one, as in --mcpu=gfx942")
                : failure();
-  mlir::FailureOr<Route> route = planRoute(
-      options,
-      getNeedsOfIR(options, triesNativeSelector(options, target->chip)),
-      options.getOutputStage(), workspace.context);
+  mlir::FailureOr<Route> route =
+      planRoute(options, getNeedsOfIR(options, triesNativeSelector(options)),
+                options.getOutputStage(), workspace.context);
   raw_string_ostream out(result.output);
   if (succeeded(route))
     printRoute(*route, out);

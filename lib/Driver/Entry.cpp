@@ -5,6 +5,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace gcn;
 using namespace llvm;
@@ -17,12 +18,6 @@ static bool isInlineInst(const Instruction &instruction) {
   auto *call = dyn_cast<CallInst>(&instruction);
   return call &&
          call->getCalledOperand()->getName().starts_with(inlineInstPrefix);
-}
-
-static bool describesVariables(const Function &function) {
-  return function.getSubprogram() &&
-         any_of(instructions(function),
-                std::mem_fn(&Instruction::hasDbgRecords));
 }
 
 static void eraseUncalled(Module &module) {
@@ -39,7 +34,7 @@ static void eraseUncalled(Module &module) {
 
 bool Backend::triesNativeSelector() const {
   return (options.isel == Selector::Auto && workspace.inlineInsts) ||
-         gcn::triesNativeSelector(options, workspace.target.chip);
+         gcn::triesNativeSelector(options);
 }
 
 /// For a function that the input has as machine code.
@@ -79,77 +74,113 @@ LogicalResult Backend::giveWay(Function &function, const Refusal &refusal) {
   return success();
 }
 
-LogicalResult Backend::startKernel(Banker &banker, Function &kernel) {
-  workspace.current = getFunctionLocation(kernel, workspace.file);
+LogicalResult Backend::startFunction(Function &function) {
+  workspace.current = getFunctionLocation(function, workspace.file);
   workspace.stopIfCancelled();
-  Progress &progress = functions[kernel.getName()];
-  progress.report.iselReason = workspace.declined.lookup(kernel.getName());
+  Progress &progress = functions[function.getName()];
+  progress.report.iselReason = workspace.declined.lookup(function.getName());
   if (!progress.report.iselReason.empty())
     return success();
-  Refusal refusal = banker.findObstacle(kernel, workspace.current);
-  if (options.isel == Selector::Auto && stop != Stage::Banked &&
-      !workspace.inlineInsts && describesVariables(kernel))
-    refusal = {workspace.current, kernel.getName().str(),
-               "it would lose the debug information of its variables"};
+  Refusal refusal = banker->findObstacle(function, workspace.current);
   if (refusal)
-    return giveWay(kernel, refusal);
+    return giveWay(function, refusal);
 
   Needs needs = getNeedsOfIR(options, /*isNative=*/true);
   needs.isTrusted = !workspace.inlineInsts;
   mlir::TimingScope timing =
       workspace.timing.nest("Translation to banked code");
-  progress.func = banker.translate(kernel, workspace.current, refusal);
+  progress.func = banker->translate(function, workspace.current, refusal);
   timing.stop();
   if (progress.func && succeeded(setRoute(progress, needs)) &&
       succeeded(advance(progress, nullptr, refusal))) {
     progress.report.isel = "native";
-    dropBody(kernel);
+    dropBody(function);
     return success();
   }
-  if (!refusal || failed(giveWay(kernel, refusal)))
+  if (!refusal || failed(giveWay(function, refusal)))
     return failure();
-  // LLVM must get the kernel as the input has it, not as we have prepared it.
+  // LLVM must get the function as the input has it, not as we have prepared it.
   if (progress.func)
     std::exchange(progress.func, nullptr).erase();
-  workspace.declined[kernel.getName()] = progress.report.iselReason;
+  workspace.declined[function.getName()] = progress.report.iselReason;
   workspace.mustRestart = !keepsOnlyNative;
   return success();
 }
 
-/// Takes what it can through the native selector. Such a kernel joins LLVM's
-/// pipeline as machine code, like one from a file.
-LogicalResult Backend::startKernels() {
-  Module &module = *workspace.ir;
+Banker &Backend::getBanker() {
+  if (banker)
+    return *banker;
   SmallVector<InstOp> inlineInsts;
   if (workspace.inlineInsts)
     append_range(inlineInsts, workspace.inlineInsts->getOps<InstOp>());
-  auto &banker = workspace.make<Banker>(workspace.getMachine(), links,
-                                        *workspace.code, inlineInsts);
+  banker =
+      &workspace.make<Banker>(workspace.getMachine(), links, *workspace.code,
+                              inlineInsts, [&](StringRef intrinsic) {
+                                return hasRuleFor(intrinsic, options.rules);
+                              });
+  // A thread's copy is of a module that has been through this.
+  if (!keepsOnlyNative)
+    banker->prepare(*workspace.ir);
+  links.nameGlobals();
+  return *banker;
+}
+
+/// The functions that machine code calls, or takes the address of.
+static SmallVector<Function *> findCallees(FuncOp func, const Module &module) {
+  SmallVector<Function *> callees;
+  for (InstOp inst : func.getOps<InstOp>())
+    for (const Operand &operand : inst.getMachineOperands())
+      if (auto ref = dyn_cast_if_present<RefAttr>(operand.getAttribute());
+          ref && ref.getKind() == RefKind::Global)
+        if (Function *callee = module.getFunction(ref.getName()))
+          callees.push_back(callee);
+  return callees;
+}
+
+/// Takes what it can through the native selector. Such a function joins LLVM's
+/// pipeline as machine code, like one from a file. Callers go first, so a
+/// function that all of them inline is never compiled.
+LogicalResult Backend::startFunctions() {
+  Module &module = *workspace.ir;
+  getBanker();
   auto isLeft = [&](const Function &function) {
     return isDefined(function) && !functions[function.getName()].func;
   };
-  if (any_of(module, isKernel))
-    links.nameGlobals();
-  for (Function &function : make_filter_range(module, isLeft))
-    if (isKernel(function) && failed(startKernel(banker, function)))
+  SetVector<Function *> reached(
+      from_range, make_pointer_range(make_filter_range(module, isKernel)));
+  for (Function &function : module)
+    if (!function.isDiscardableIfUnused() || function.hasAddressTaken())
+      reached.insert(&function);
+  SetVector<GlobalValue *> pinned;
+  for (size_t index = 0; index < reached.size(); ++index) {
+    Function &function = *reached[index];
+    if (isLeft(function) && failed(startFunction(function)))
       return failure();
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction))
+        if (auto *callee = dyn_cast<Function>(call->getCalledOperand()))
+          reached.insert(callee);
+    if (Progress &progress = functions[function.getName()];
+        progress.report.isel == "native")
+      for (Function *callee : findCallees(progress.func, module)) {
+        reached.insert(callee);
+        pinned.insert(callee);
+      }
+  }
   if (workspace.mustRestart)
     return failure();
+  // No IR shows these calls. LLVM would delete such a callee, or let it ignore
+  // the calling convention.
+  if (!pinned.empty())
+    appendToCompilerUsed(module, pinned.getArrayRef());
   if (!isPrepared &&
       any_of(functions, [](const auto &entry) { return entry.second.func; }))
     eraseUncalled(module);
-  for (Function &function : make_filter_range(module, isLeft)) {
-    if (keepsOnlyNative) {
+  if (keepsOnlyNative)
+    for (Function &function : make_filter_range(module, isLeft)) {
       function.deleteBody();
       function.setComdat(nullptr);
-    } else if (!isKernel(function) &&
-               failed(giveWay(function,
-                              banker.findObstacle(
-                                  function, getFunctionLocation(
-                                                function, workspace.file))))) {
-      return failure();
     }
-  }
   return success();
 }
 
@@ -163,7 +194,7 @@ LogicalResult Backend::startRoutes() {
     if (failed(startCode(func)))
       return failure();
   if (workspace.hasOrdinaryCode && triesNativeSelector() &&
-      failed(startKernels()))
+      failed(startFunctions()))
     return failure();
   bool wantsBanked =
       stop == Stage::Banked ||

@@ -139,16 +139,16 @@ static bool detach(FuncOp func, int sharedNodes) {
   return true;
 }
 
-/// Leaves a kernel as the native selector left its copy.
-static void takeSignature(Function &kernel, const Function &copy) {
-  for (Attribute attribute : kernel.getAttributes().getFnAttrs())
+/// Leaves a function as the native selector left its copy.
+static void takeSignature(Function &function, const Function &copy) {
+  for (Attribute attribute : function.getAttributes().getFnAttrs())
     if (attribute.isStringAttribute())
-      kernel.removeFnAttr(attribute.getKindAsString());
+      function.removeFnAttr(attribute.getKindAsString());
   for (Attribute attribute : copy.getAttributes().getFnAttrs())
     if (attribute.isStringAttribute())
-      kernel.addFnAttr(attribute.getKindAsString(),
-                       attribute.getValueAsString());
-  dropBody(kernel);
+      function.addFnAttr(attribute.getKindAsString(),
+                         attribute.getValueAsString());
+  dropBody(function);
 }
 
 static std::string printWithLocations(mlir::Operation *op) {
@@ -209,10 +209,10 @@ LogicalResult gcn::compileInParallel(Workspace &workspace, Backend &backend) {
       workspace.isResumed() || workspace.options.instrumentation.isOn() ||
       divide(workspace, threads).empty())
     return success();
-  // The native selector must see the kernels before LLVM's module passes do.
-  bool isNative = backend.triesNativeSelector() && any_of(module, isKernel);
+  // The native selector must see the functions before LLVM's module passes do.
+  bool isNative = backend.triesNativeSelector();
   if (isNative)
-    backend.getLinks().nameGlobals();
+    backend.getBanker();
   else if (failed(backend.prepare()))
     return failure();
   auto &shares = workspace.make<std::vector<Share>>(divide(workspace, threads));

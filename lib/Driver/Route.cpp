@@ -3,7 +3,6 @@
 #include "Route.h"
 #include "UserCode.h"
 #include "gcn/Bridge/Checks.h"
-#include "gcn/Machine/Selection.h"
 #include "gcn/Passes/Passes.h"
 
 using namespace gcn;
@@ -15,14 +14,10 @@ bool gcn::hasUserPasses(const CompileOptions &options, Stage stage) {
          llvm::any_of(options.patterns, isHere);
 }
 
-bool gcn::triesNativeSelector(const CompileOptions &options, StringRef chip) {
+bool gcn::triesNativeSelector(const CompileOptions &options) {
   if (options.isel != Selector::Auto)
     return options.isel == Selector::Native;
-  if (options.stageExits)
-    return options.stageExits->count(Stage::Banked);
-  return options.optLevel < 3 || options.stopAt == Stage::Banked ||
-         hasUserPasses(options, Stage::Banked) || !options.rules.empty() ||
-         selectsAsWellAsLLVM(cantFail(Chip::get(chip)));
+  return !options.stageExits || options.stageExits->count(Stage::Banked);
 }
 
 bool gcn::triesNativeAllocator(const CompileOptions &options) {

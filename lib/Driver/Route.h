@@ -65,7 +65,7 @@ struct Leg {
 using Route = std::list<Leg>;
 
 /// Whether kernels go to the native selector first, on a chip of this name.
-bool triesNativeSelector(const CompileOptions &options, llvm::StringRef chip);
+bool triesNativeSelector(const CompileOptions &options);
 bool triesNativeAllocator(const CompileOptions &options);
 bool hasUserPasses(const CompileOptions &options, Stage stage);
 

@@ -9,7 +9,7 @@ using namespace gcn;
 using namespace gcn::opcode;
 
 bool gcn::isLoadIntoLDS(const Chip &chip, unsigned opcode) {
-  return hasFormat(opcode, unit::VMEM) && hasFormat(opcode, Format::VALU) &&
+  return hasFormat(opcode, unit::vmem) && hasFormat(opcode, Format::VALU) &&
          chip.getGeneration() < 11;
 }
 
@@ -25,12 +25,12 @@ unsigned gcn::getRaisedCounters(const Chip &chip, unsigned opcode) {
     return store & counter::Store;
   if (!desc.mayLoad() && !desc.mayStore())
     return 0;
-  if (hasFormat(opcode, unit::DS))
+  if (hasFormat(opcode, unit::ds))
     return counter::LDS;
-  if (hasFormat(opcode, unit::SMEM))
+  if (hasFormat(opcode, unit::smem))
     return counter::Scalar;
   // Later chips count their transfers to LDS apart, and programs wait for them.
-  if (!hasFormat(opcode, unit::VMEM) || hasFormat(opcode, Format::VALU))
+  if (!hasFormat(opcode, unit::vmem) || hasFormat(opcode, Format::VALU))
     return 0;
   llvm::StringRef name = getOpcodeName(opcode);
   unsigned lds = name.starts_with("FLAT_") ? unsigned(counter::LDS) : 0;

@@ -48,7 +48,7 @@ bool gcn::readsStaleMasks(const Chip &chip) {
 }
 
 bool gcn::awaitsSGPRWrites(unsigned opcode) {
-  return getKinds(opcode) & (SMEM | VMEM) && !hasFormat(opcode, unit::FLAT);
+  return getKinds(opcode) & (SMEM | VMEM) && !hasFormat(opcode, unit::flat);
 }
 
 bool gcn::reversesDPP(const Chip &chip, unsigned opcode) {

@@ -30,11 +30,11 @@ static unsigned classify(unsigned opcode) {
   if (name.starts_with("TENSOR_"))
     return kind::Tensor;
   // A load into LDS has the VALU bit too.
-  if (hasFormat(opcode, unit::VMEM))
+  if (hasFormat(opcode, unit::vmem))
     return kind::VMEM;
-  if (hasFormat(opcode, unit::DS))
+  if (hasFormat(opcode, unit::ds))
     return kind::LDS;
-  if (hasFormat(opcode, unit::SMEM))
+  if (hasFormat(opcode, unit::smem))
     return kind::SMEM;
 
   unsigned kinds =
@@ -58,7 +58,7 @@ static unsigned classify(unsigned opcode) {
     kinds |= kind::DPP;
   if (hasFormat(opcode, Format::VALU))
     kinds |=
-        hasFormat(opcode, unit::TRANS) ? kind::Transcendental : kind::Plain;
+        hasFormat(opcode, unit::trans) ? kind::Transcendental : kind::Plain;
   return kinds;
 }
 

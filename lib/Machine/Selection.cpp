@@ -11,13 +11,8 @@ using namespace gcn;
 using namespace llvm;
 
 bool gcn::hasNativeSelector(const Chip &chip) {
-  return chip.hasFeature("architected-flat-scratch") &&
+  return (chip.hasFeature("mai-insts") || chip.hasFeature("gfx10-3-insts")) &&
          chip.getGeneration() <= 12;
-}
-
-bool gcn::selectsAsWellAsLLVM(const Chip &chip) {
-  return is_contained({"gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250"},
-                      chip.getName());
 }
 
 std::optional<unsigned> gcn::findOpcodeOn(const Chip &chip, const Twine &name) {
@@ -29,9 +24,8 @@ std::optional<unsigned> gcn::findOpcodeOn(const Chip &chip, const Twine &name) {
 std::optional<unsigned> gcn::findVectorOpcode(const Chip &chip,
                                               const Twine &stem) {
   static constexpr StringLiteral suffixes[] = {
-      "_gfx9_fake16_e64", "_fake16_e64",
-      "_gfx9_e64",        "_e64",
-      "_pseudo_e64",      ""};
+      "_gfx9_fake16_e64", "_fake16_e64", "_gfx9_e64", "_e64",
+      "_opsel_e64",       "_pseudo_e64", ""};
   for (StringRef suffix :
        ArrayRef(suffixes).drop_front(chip.getGeneration() < 11 ? 2 : 0))
     if (std::optional<unsigned> found = findOpcodeOn(chip, stem + suffix))
@@ -106,11 +100,12 @@ bool gcn::holdsOffset(const Chip &chip, AddressKind kind, int64_t offset) {
   case AddressKind::Scalar:
     return offset % 4 == 0 && isUIntN(isLong ? 23 : 20, offset);
   case AddressKind::Global:
-    return isIntN(isLong ? 24 : 13, offset);
+    return isIntN(isLong ? 24 : chip.getGeneration() == 10 ? 12 : 13, offset);
   case AddressKind::Flat:
     // The register alone says which memory it is.
     return offset == 0;
   case AddressKind::Scratch:
+    return isUIntN(isLong ? 23 : chip.getGeneration() == 10 ? 11 : 12, offset);
   case AddressKind::Buffer:
     return isUIntN(isLong ? 23 : 12, offset);
   case AddressKind::LDS:
@@ -132,5 +127,8 @@ SelectionFacts::SelectionFacts(const Chip &chip)
       misreadsPlainFP8(chip.hasFeature("cvt-fp8-vop1-bug")),
       replaysLoads(chip.hasFeature("xnack-support")),
       hasFastDoubles(chip.getGeneration() < 10),
+      reachesScratchByBuffer(!chip.hasFeature("architected-flat-scratch") &&
+                             !chip.hasFeature("enable-flat-scratch")),
+      accumulatesInVGPRs(chip.hasFeature("gfx90a-insts")),
       cachePolicyBits(chip.getGeneration() >= 12 ? 0x3f : 0x17),
       swizzleBit(chip.getGeneration() >= 12 ? 0x40 : 0x8) {}

@@ -28,7 +28,9 @@ BufferResource BufferResource::read(Wave &wave, const Operand &descriptor) {
                 high >> 44 & lowBits(14), 0};
     isSwizzled = high >> 60 & 1;
   }
-  if (isSwizzled)
+  resource.isScratch = isSwizzled && wave.chip.hasScratchBuffer() &&
+                       resource.base == scratchBufferBase + scratchWaveOffset;
+  if (isSwizzled && !resource.isScratch)
     wave.fail(FaultKind::Unsupported, "the simulator lacks swizzled buffers");
   return resource;
 }
@@ -101,6 +103,11 @@ void Addressing::locateInBuffer(Wave &wave, Location *locations) const {
     uint64_t within = uint32_t(offsets[lane] + offset);
     uint64_t total = record * buffer.stride + within + scalarOffset;
     Location &location = locations[lane];
+    // The scalar offset is not swizzled, so it counts the bytes of all lanes.
+    if (buffer.isScratch) {
+      location = {Space::Scratch, within + scalarOffset / wave.size};
+      return;
+    }
     location = {Space::Global, buffer.base + total};
     if (check == Raw)
       location.inRange = getRest(buffer.records, total);

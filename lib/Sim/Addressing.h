@@ -21,6 +21,8 @@ struct BufferResource {
   uint64_t base, records, stride;
   /// OOB_SELECT, on the chips that have it.
   unsigned rangeCheck;
+  /// The wave's scratch, which is the one swizzled buffer that is simulated.
+  bool isScratch = false;
 
   /// Fails the wave for a descriptor that is never written or swizzled.
   static BufferResource read(Wave &wave, const Operand &descriptor);

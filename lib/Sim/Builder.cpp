@@ -135,6 +135,8 @@ Operand Builder::getRegister(MCRegister reg, Field field) {
           .Cases({"VCC", "EXEC"}, Operand::scalar(number, 2))
           .StartsWith("VCC_", Operand::scalar(number))
           .StartsWith("EXEC_", Operand::scalar(number))
+          // Nothing but the hardware reads them, which knows where scratch is.
+          .StartsWith("FLAT_SCR", Operand::constant(0))
           .StartsWith("M0", Operand::scalar(slot::m0))
           .Case("SRC_SCC", Operand::scalar(slot::scc))
           .StartsWith("SRC_SHARED_BASE", Operand::constant(sharedAperture))

@@ -20,7 +20,7 @@ enum class HardwareRegister : uint8_t {
   ClockHigh,
   /// The die, cluster or compute unit, of which the simulator has one each.
   Placement,
-  /// Changes only the timing.
+  /// Changes only the timing, or says where scratch is, which is known anyway.
   Scheduling
 };
 
@@ -34,8 +34,14 @@ enum : Architectures {
   rdna4 = 8,
   /// A descendant of RDNA4, whatever its name.
   cdna5 = 16,
-  cdna = cdna3 | cdna4,
-  rdna = rdna3 | rdna4
+  cdna2 = 32,
+  rdna2 = 64,
+  /// RDNA3.5, which has fewer errata.
+  rdna35 = 128,
+  fromCdna3 = cdna3 | cdna4,
+  cdna = cdna2 | fromCdna3,
+  gfx11 = rdna3 | rdna35,
+  fromRdna3 = gfx11 | rdna4 | cdna5
 };
 } // namespace architecture
 
@@ -44,7 +50,7 @@ struct Chip {
   /// The chip's number in an ELF header.
   unsigned machine;
   Architectures architecture;
-  /// The major version of the instruction set: 9, 11 or 12.
+  /// The major version of the instruction set: 9 to 12.
   unsigned generation;
   unsigned waveSize;
   /// VGPRs of a SIMD, and the steps in which the hardware hands them out and
@@ -76,6 +82,18 @@ struct Chip {
   /// A float inline constant of a bf16 source is the f32, so op_sel must choose
   /// its high half.
   bool hasF32ConstantsForBf16() const { return hasGfx1250Insts; }
+  /// Scratch is a buffer whose resource the kernel gets, and completes with its
+  /// wave's offset.
+  bool hasScratchBuffer() const {
+    return architecture & (architecture::cdna2 | architecture::rdna2);
+  }
+  /// v0 holds all three ids of a work-item.
+  bool packsWorkItemIds() const { return generation != 10; }
+  /// Stores go through to the one L2 that the device has.
+  bool hasCoherentStores() const {
+    return architecture == architecture::cdna2 || generation == 10 ||
+           generation == 11;
+  }
   bool hasTrue16() const { return generation >= 11; }
   bool deallocatesVgprs() const { return generation >= 11; }
   bool hasSplitBarriers() const { return generation >= 12; }
@@ -87,7 +105,9 @@ struct Chip {
   }
   bool replicatesWmmaInputs() const { return generation == 11; }
   /// A 64-bit multiply-add writes its result before it has read all inputs.
-  bool hasEarlyClobberMad() const { return generation == 11; }
+  bool hasEarlyClobberMad() const {
+    return architecture == architecture::rdna3;
+  }
   bool hasScalarCounter() const { return generation >= 12; }
   bool loadsWriteInOrder() const { return generation < 12; }
   bool hasIeeeModeBits() const { return generation < 12; }
@@ -95,10 +115,13 @@ struct Chip {
   bool hasArchitectedSgprs() const { return generation >= 12; }
   /// `mask` is the part of register `id` that an instruction names.
   HardwareRegister getHardwareRegister(unsigned id, uint32_t mask) const;
-  unsigned getFlatOffsetBits() const { return generation >= 12 ? 24 : 13; }
-  /// On gfx11, ds_permute and ds_bpermute stay within each half of a wave64.
+  unsigned getFlatOffsetBits() const {
+    return generation >= 12 ? 24 : generation == 10 ? 12 : 13;
+  }
+  /// On gfx10 and gfx11, ds_permute and ds_bpermute stay within each half of a
+  /// wave64.
   unsigned getLdsPermuteSpan() const {
-    return generation == 11 ? 32 : waveSize;
+    return generation == 10 || generation == 11 ? 32 : waveSize;
   }
 };
 

@@ -100,11 +100,12 @@ static SmallVector<Limit, 4> getLimits(Builder &builder) {
             {Counter::AsyncLoad, 0}, {Counter::AsyncStore, 0}};
   if (name == "S_WAIT_ASYNCCNT")
     return {{Counter::AsyncLoad, bits & 63}, {Counter::AsyncStore, bits & 63}};
-  if (name == "S_WAITCNT" && builder.chip.hasStoreCounter())
+  if (name == "S_WAITCNT" && builder.chip.generation >= 11)
     return {{Counter::Load, bits >> 10}, {Counter::Lds, bits >> 4 & 63}};
   if (name == "S_WAITCNT")
-    return {{Counter::Load, (bits & 15) | bits >> 14 << 4},
-            {Counter::Lds, bits >> 8 & 15}};
+    return {
+        {Counter::Load, (bits & 15) | bits >> 14 << 4},
+        {Counter::Lds, bits >> 8 & (builder.chip.hasStoreCounter() ? 63 : 15)}};
 
   Counter counter =
       StringSwitch<Counter>(name)

@@ -185,10 +185,14 @@ void Dispatch::setScalars(Wave &wave, unsigned index) const {
     next += dwords;
   };
 
-  // There is no queue, and scratch needs no set-up: those stay never written.
+  // There is no queue, so its address stays never written.
   unsigned properties = descriptor.kernel_code_properties;
-  if (properties & KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER)
-    next += 4;
+  if (properties & KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER) {
+    constexpr uint64_t swizzles = uint64_t(1) << 63, addsLane = uint64_t(1)
+                                                                << 55;
+    append(scratchBufferBase | swizzles, 2);
+    append(lowBits(32) | addsLane, 2);
+  }
   if (properties & KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_PTR)
     append(packetAddress, 2);
   if (properties & KERNEL_CODE_PROPERTY_ENABLE_SGPR_QUEUE_PTR)
@@ -198,7 +202,7 @@ void Dispatch::setScalars(Wave &wave, unsigned index) const {
   if (properties & KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_ID)
     append(0, 2);
   if (properties & KERNEL_CODE_PROPERTY_ENABLE_SGPR_FLAT_SCRATCH_INIT)
-    next += 2;
+    append(scratchBufferBase, 2);
   if (properties & KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_SIZE)
     append(scratchBytesPerLane, 1);
   unsigned preload = descriptor.kernarg_preload;
@@ -219,10 +223,15 @@ void Dispatch::setScalars(Wave &wave, unsigned index) const {
     return;
   }
   next = limit;
-  limit += 4;
+  limit += 5;
   for (unsigned i = 0; i < 3; ++i)
     if (resources & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X << i)
       append(id[i], 1);
+  if (resources & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_INFO)
+    ++next;
+  if (wave.chip.hasScratchBuffer() &&
+      resources & COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT)
+    append(scratchWaveOffset, 1);
 }
 
 void Dispatch::start(Wave &wave, unsigned index) const {
@@ -247,15 +256,18 @@ void Dispatch::start(Wave &wave, unsigned index) const {
   unsigned firstThread = index * wave.size;
   unsigned lanes = std::min(wave.size, threadsPerWorkgroup - firstThread);
   wave.writeScalar(Operand::scalar(slot::exec, 2), {lowBits(lanes)});
-  // v0 packs ten bits for each dimension that the descriptor asks for.
+  // Each dimension that the descriptor asks for has a VGPR, or ten bits of v0.
   unsigned lastDimension = AMDHSA_BITS_GET(
       descriptor.compute_pgm_rsrc2, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
   for (unsigned lane = 0; lane < lanes; ++lane) {
     uint32_t thread = firstThread + lane, packed = 0;
     for (unsigned i = 0; i <= std::min(lastDimension, 2u); ++i) {
       packed |= thread % launch.block[i] << 10 * i;
+      if (!wave.chip.packsWorkItemIds())
+        wave.writeLane(i, lane, {thread % launch.block[i]});
       thread /= launch.block[i];
     }
-    wave.writeLane(0, lane, {packed});
+    if (wave.chip.packsWorkItemIds())
+      wave.writeLane(0, lane, {packed});
   }
 }

@@ -277,7 +277,7 @@ ArrayRef<OperationRow> gcn::sim::getFloatOperations() {
     {"FMA_* FMAC_* FMAAK_* FMAMK_*", all, "* * * *", GCN_LANES(fused(batch, x, y, z))},
     {"FMA_MIX", "", "F32 F32 F32 F32",
      GCN_LANES(roundTo(f32, fusedMultiplyAdd(x, y, z, f32, batch.rounding), {batch.rounding}))},
-    {"MAD_* MAC_* MADAK_* MADMK_*", "F16", "* * * *", GCN_LANES(unfused(batch, x, y, z)), whole, flushesDenormals},
+    {"MAD_* MAC_* MADAK_* MADMK_*", "F16 F32", "* * * *", GCN_LANES(unfused(batch, x, y, z)), whole, flushesDenormals},
     {"MUL_LEGACY_* MUL_DX9_ZERO_*", "F32", "* * *", GCN_LANES(x == 0 || y == 0 ? 0.0 : x * y)},
     {"FMA_LEGACY_* FMAC_LEGACY_* FMA_DX9_ZERO_* FMAC_DX9_ZERO_*", "F32", "* * * *",
      GCN_LANES(x == 0 || y == 0 ? z : fused(batch, x, y, z))},

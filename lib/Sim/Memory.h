@@ -21,6 +21,10 @@ namespace gcn::sim {
 /// Flat addresses in these 4 GiB windows mean LDS and the lane's scratch.
 inline constexpr uint64_t sharedAperture = uint64_t(1) << 48;
 inline constexpr uint64_t privateAperture = uint64_t(2) << 48;
+/// Where scratch is a buffer: its base, and what a wave must add to that. Each
+/// wave has memory of its own, so one offset will do for all.
+inline constexpr uint64_t scratchBufferBase = uint64_t(0xfff) << 36,
+                          scratchWaveOffset = 0x40000;
 /// On gfx1250, scratch lies here instead, with the lane in bits 52 to 56.
 inline constexpr uint64_t flatScratchBase = uint64_t(1) << 58;
 

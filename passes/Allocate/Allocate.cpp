@@ -93,6 +93,10 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
   int room = pool.limit - pool.reserved.count();
   Liveness liveness(outcome.program);
   int peak = liveness.getPeak()[file];
+  int peakAtCalls = liveness.getPeakAcrossCalls(file);
+  llvm::BitVector lost = pool.reserved;
+  lost |= pool.clobberedByCalls;
+  int targetAtCalls = std::min<int>(peakAtCalls, pool.limit - lost.count());
   auto fail = [&](const Twine &problem, int pinned = -1) {
     explain = [program = outcome.program, file, text = problem.str(), pinned] {
       explainPressure(program, file, text, pinned);
@@ -106,12 +110,13 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
     // The caller has another attempt to make, and nothing to explain.
     if (target < peak && !maySpill)
       return failure();
-    if (target < peak) {
+    if (target < peak || targetAtCalls < peakAtCalls) {
       pool.isThorough = false;
       auto spillTo = [&](int pressure) {
         return pressure >= 0 &&
                succeeded(spill(spilled.emplace(outcome.program), strategy, file,
-                               pressure, std::max(peak - pressure, 0),
+                               pressure, targetAtCalls,
+                               std::max(peak - pressure, 0),
                                spilledEverywhere));
       };
       bool isLowered = spillTo(target);
@@ -148,6 +153,15 @@ LogicalResult Allocator::fit(Outcome &outcome, File file, unsigned limit,
     if (!result.missing) {
       outcome.used[file] = llvm::divideCeil(result.used, step);
       break;
+    }
+    if (targetAtCalls) {
+      llvm::BitVector crosses = Liveness(spilled ? *spilled : outcome.program)
+                                    .getLiveAcrossCalls(file);
+      if (llvm::any_of(result.unassigned,
+                       [&](unsigned index) { return crosses[index]; })) {
+        targetAtCalls -= std::min<int>(targetAtCalls, cut + result.missing);
+        continue;
+      }
     }
     // A word that finds no place is mostly a long-lived address. Tuples are
     // left over where the pressure is too high to pack.
@@ -361,6 +375,8 @@ LogicalResult Allocator::run() {
     scalarSpills += spill.home == "lanes" ? spill.bytes / 4 : 0;
   if (scalarSpills)
     recordScalarSpills(func, scalarSpills);
+  if (!func.getKernel())
+    recordWholeWaveRegisters(program, func);
   log.spills = std::move(best->log.spills);
   emit(program, func);
   func->removeDiscardableAttr(nativeAttrName);

@@ -59,12 +59,16 @@ private:
   std::optional<Timeline> timeline;
   /// Units that no variable from here on may take.
   Bits closed;
+  /// The variables that live across a call, and the units that they must avoid.
+  llvm::BitVector crossesCall;
+  Bits clobbered;
   Assignment result;
 };
 } // namespace
 
 Assigner::Assigner(Program &program, const Liveness &liveness, const Pool &pool)
-    : program(program), pool(pool) {
+    : program(program), pool(pool),
+      crossesCall(liveness.getLiveAcrossCalls(pool.file)) {
   std::vector<Segment> found =
       liveness.getSegments([&](const Variable &variable) {
         return variable.getFile() == pool.file;
@@ -81,6 +85,11 @@ Assigner::Assigner(Program &program, const Liveness &liveness, const Pool &pool)
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   timeline.emplace(pointOf.empty() ? 0 : pointOf.back(),
                    pool.file == SGPR ? 128 : std::max(pool.limit, 1u));
+  clobbered.resize(timeline->getWidth() + 1);
+  for (unsigned unit : pool.clobberedByCalls.set_bits())
+    clobbered[unit / 64] |= uint64_t{1} << unit % 64;
+  if (pool.file == SGPR)
+    clobbered[vccNumber / 64] |= getUnitMask(vccNumber % 64, 2);
   segments.resize(found.size());
   for (Segment segment : found) {
     segment.start = pointOf[segment.start] - 1;
@@ -142,9 +151,14 @@ Bits Assigner::findBarredOrigins(const Item &item) {
         barred[word] |= taken[word] >> at | taken[word + 1] << 1 << (63 - at);
     llvm::fill(taken, 0);
   }
-  for (unsigned at = 0; at < program.variables[item.variable].size; ++at)
-    for (unsigned word = 0; word < width; ++word)
-      barred[word] |= closed[word] >> at | closed[word + 1] << 1 << (63 - at);
+  auto bar = [&](const Bits &units) {
+    for (unsigned at = 0; at < program.variables[item.variable].size; ++at)
+      for (unsigned word = 0; word < width; ++word)
+        barred[word] |= units[word] >> at | units[word + 1] << 1 << (63 - at);
+  };
+  bar(closed);
+  if (crossesCall[item.variable])
+    bar(clobbered);
   return barred;
 }
 
@@ -224,6 +238,7 @@ void Assigner::sortItems(Order order) {
                                                  : 0);
     // A class that ends below the limit must not find its part full.
     bool isConfined =
+        crossesCall[item.variable] ||
         variable.constraint.last + int64_t{variable.size} < int64_t{pool.goal};
     unsigned tier =
         4 * !variable.ownsAllLanes + 2 * variable.isSpillSlot + !isConfined;

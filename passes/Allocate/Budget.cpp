@@ -12,6 +12,11 @@ Budget::Budget(FuncOp func, const AllocationOptions &options)
     : chip(func.getTarget()), waves(getMaxWaves(chip)) {
   if (func.getReserved())
     reserved = func.getReservedAttr().getHalves();
+  // LLVM's frame lowering saves only vector registers for the caller.
+  if (func.getPreserved())
+    for (PhysReg reg : func.getPreserved()->getWords())
+      if (!reg.isVector())
+        reserved.insert(reg.getSpan());
   for (Bank bank : {Bank::SGPR, Bank::VGPR, Bank::AGPR}) {
     unsigned &limit = limits[File(bank)] = chip.getNumRegisters(bank);
     while (limit && reserved.overlaps(Span::ofWords(bank, limit - 1, 1)))
@@ -47,6 +52,10 @@ Pool Budget::getPool(const Program &program, File file, unsigned limit,
   for (unsigned word = 0; word < limit && file <= AGPR; ++word)
     if (reserved.overlaps(Span::ofWords(Bank(file), word, 1)))
       pool.reserved.set(word * step, (word + 1) * step);
+  pool.clobberedByCalls.resize(pool.limit);
+  for (unsigned word = 0; word < limit && file <= AGPR; ++word)
+    if (program.clobberedByCalls.overlaps(Span::ofWords(Bank(file), word, 1)))
+      pool.clobberedByCalls.set(word * step, (word + 1) * step);
   return pool;
 }
 

@@ -17,7 +17,6 @@
 
 using namespace gcn;
 using namespace gcn::alloc;
-using llvm::ArrayRef;
 using llvm::SmallVector;
 using mlir::LogicalResult;
 
@@ -208,6 +207,8 @@ public:
 
 private:
   LogicalResult stepOver(const Node &node, Expectations &open) const;
+  LogicalResult checkSurvivors(const Node &call,
+                               const Expectations &open) const;
   LogicalResult addReads(const Node &node, Expectations &open) const;
   LogicalResult visit(unsigned block, bool addsReads);
 
@@ -283,6 +284,21 @@ LogicalResult FlowChecker::stepOver(const Node &node,
   return mlir::success();
 }
 
+LogicalResult FlowChecker::checkSurvivors(const Node &call,
+                                          const Expectations &open) const {
+  HalfSet clobbered = llvm::cast<InstOp>(call.origin).getClobbers().getHalves();
+  for (const auto &[place, list] : open) {
+    auto [file, half] = place;
+    unsigned word = half / 2 / (file == Lanes ? allocated.chip->getLanes() : 1);
+    if (file != Scratch &&
+        clobbered.overlaps(
+            Span::ofWords(file == Lanes ? Bank::VGPR : Bank(file), word, 1)))
+      return reportFault(*list.front().reader,
+                         "a call overwrites a value that this reads", &call);
+  }
+  return mlir::success();
+}
+
 LogicalResult FlowChecker::addReads(const Node &node,
                                     Expectations &open) const {
   llvm::SmallDenseSet<Place> writtenEarly;
@@ -317,6 +333,7 @@ LogicalResult FlowChecker::visit(unsigned index, bool addsReads) {
   Expectations open = std::exchange(pending[index], Expectations());
   for (const Node &node : llvm::reverse(block.nodes))
     if (failed(stepOver(node, open)) ||
+        (isCall(node) && failed(checkSurvivors(node, open))) ||
         (addsReads && node.id && failed(addReads(node, open))))
       return mlir::failure();
   if (index == 0 && !open.empty())

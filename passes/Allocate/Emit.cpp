@@ -3,6 +3,7 @@
 #include "Steps.h"
 
 #include "gcn/Dialect/InstBuilder.h"
+#include "gcn/Dialect/Variables.h"
 #include "gcn/Machine/Forms.h"
 #include "gcn/Machine/Instructions.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
@@ -139,6 +140,12 @@ void Emitter::emitInst(const Node &node) {
       draft.uses.push_back(read(*access++));
     }
   Operation *inst = builder.insert(draft.create(dialect, loc));
+  // Another form of the instruction has its inputs in other places.
+  if (InstOp source = node.id ? dyn_cast<InstOp>(node.origin) : nullptr)
+    for (ValueMark mark : getMarks(source))
+      if (source.getOpcode() == node.opcode ||
+          (!mark.position && getUntiedForm(source.getOpcode()) == node.opcode))
+        addMark(inst, mark);
   unsigned result = 0;
   for (const Access &written : ArrayRef(node.accesses.begin(), access))
     if (written.isWrite)
@@ -373,8 +380,11 @@ void Emitter::run() {
     stackPointer = UndefOp::create(
         builder, loc, RegType::get(func.getContext(), getStackPointer()));
   }
-  for (unsigned index = 0; index < blocks.size(); ++index)
+  for (unsigned index = 0; index < blocks.size(); ++index) {
     emitBlock(index);
+    setAssignments(*blocks[index],
+                   getAssignments(*program.blocks[index].source));
+  }
   if (stackPointer && isa<LabelOp>(stackPointer.getDefiningOp()->getNextNode()))
     stackPointer.getDefiningOp()->moveAfter(
         stackPointer.getDefiningOp()->getNextNode());

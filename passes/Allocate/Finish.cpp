@@ -176,3 +176,31 @@ void alloc::recordScalarSpills(FuncOp func, unsigned count) {
   abi.set("hidden", hidden.getDictionary(func.getContext()));
   func.setAbiAttr(abi.getDictionary(func.getContext()));
 }
+
+void alloc::recordWholeWaveRegisters(const Program &program, FuncOp func) {
+  llvm::SmallVector<std::pair<unsigned, unsigned>> ranges;
+  unsigned step = program.vectorUnitsPerWord;
+  for (const Variable &variable : program.variables)
+    if (variable.ownsAllLanes && variable.getFile() == VGPR &&
+        variable.place != Constraint::anywhere)
+      ranges.emplace_back(
+          variable.place / step,
+          llvm::divideCeil(variable.place + variable.size, step));
+  if (ranges.empty())
+    return;
+  // LLVM may renumber a register that is listed alone, so tuples stay whole.
+  llvm::sort(ranges);
+  llvm::SmallVector<mlir::Attribute> names;
+  for (auto *next = ranges.begin(); next != ranges.end();) {
+    auto [first, end] = *next;
+    for (; next != ranges.end() && next->first < end; ++next)
+      end = std::max(end, next->second);
+    std::string name;
+    for (unsigned word : llvm::seq(first, end))
+      name += (name.empty() ? "$vgpr" : "_vgpr") + std::to_string(word);
+    names.push_back(mlir::StringAttr::get(func.getContext(), name));
+  }
+  mlir::NamedAttrList abi(func.getAbiAttr());
+  abi.set("wwmReservedRegs", mlir::ArrayAttr::get(func.getContext(), names));
+  func.setAbiAttr(abi.getDictionary(func.getContext()));
+}

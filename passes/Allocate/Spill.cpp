@@ -52,10 +52,11 @@ struct UnitState {
 class Spiller {
 public:
   Spiller(Program &program, const Strategy &strategy, File file, unsigned limit,
-          const llvm::BitVector &spilledEverywhere)
+          unsigned limitAtCalls, const llvm::BitVector &spilledEverywhere)
       : program(program), strategy(strategy),
         spilledEverywhere(spilledEverywhere), liveness(program), file(file),
-        limit(limit), step(program.getUnitsPerWord(file)),
+        limit(limit), limitAtCalls(limitAtCalls),
+        step(program.getUnitsPerWord(file)),
         variables(program.variables.size()), units(program.numUnits),
         distances(program.blocks.size()), bundleOf(2 * program.blocks.size()) {}
 
@@ -100,7 +101,7 @@ private:
   const llvm::BitVector &spilledEverywhere;
   Liveness liveness;
   File file;
-  unsigned limit, step;
+  unsigned limit, limitAtCalls, step;
   /// How near the next use must be for a variable that is spilled everywhere to
   /// stay.
   unsigned patience = spilledEverywhere.all() ? 1 : soon;
@@ -426,6 +427,9 @@ bool Spiller::visit(Node &node, unsigned position) {
       widenLastReload(access.variable, early, position);
   settle(/*isWrite=*/false);
 
+  // What cannot leave may still find a register that the callee preserves.
+  if (isCall(node) && pressure > limitAtCalls)
+    makeRoom(limit - std::min(limit, limitAtCalls), position);
   if (pressure + written > limit && !makeRoom(written, position))
     return false;
   for (const Access &access : counted)
@@ -590,7 +594,8 @@ mlir::LogicalResult Spiller::run() {
 }
 
 mlir::LogicalResult alloc::spill(Program &program, const Strategy &strategy,
-                                 File file, unsigned limit, unsigned excess,
+                                 File file, unsigned limit,
+                                 unsigned limitAtCalls, unsigned excess,
                                  const llvm::BitVector &spilledEverywhere) {
   for (BasicBlock &block : program.blocks)
     llvm::erase_if(block.nodes,
@@ -599,9 +604,9 @@ mlir::LogicalResult alloc::spill(Program &program, const Strategy &strategy,
   unsigned headroom = file == SGPR || limit < 32 * program.getUnitsPerWord(file)
                           ? 0
                           : std::min(excess / 3, limit / 8);
-  if (failed(
-          Spiller(program, strategy, file, limit - headroom, spilledEverywhere)
-              .run()))
+  if (failed(Spiller(program, strategy, file, limit - headroom, limitAtCalls,
+                     spilledEverywhere)
+                 .run()))
     return mlir::failure();
   splitComponents(program, 1 << file | 1 << (file == SGPR ? Lanes : Scratch));
   dropUnreadMoves(program);

@@ -22,9 +22,10 @@ void dropUnreadMoves(Program &program);
 /// Brings the pressure on `file` down by `excess` to `limit` units, with copies
 /// to and from spill slots in Lanes or Scratch. Fails if some instruction needs
 /// more. A variable that is spilled everywhere is in a register only around its
-/// uses.
+/// uses. Across a call, `limitAtCalls` units stay.
 mlir::LogicalResult spill(Program &program, const Strategy &strategy, File file,
-                          unsigned limit, unsigned excess,
+                          unsigned limit, unsigned limitAtCalls,
+                          unsigned excess,
                           const llvm::BitVector &spilledEverywhere);
 
 /// Gives each connected part of a variable in these files its own variable.
@@ -58,6 +59,8 @@ void emit(const Program &program, FuncOp func);
 /// The index of the spill area among the frame's objects, once it is added.
 unsigned addSpillArea(FuncOp func, unsigned bytes);
 void recordScalarSpills(FuncOp func, unsigned count);
+/// Has a called function's prologue save the inactive lanes that it writes.
+void recordWholeWaveRegisters(const Program &program, FuncOp func);
 
 } // namespace gcn::alloc
 

@@ -170,6 +170,49 @@ UnitPressure Liveness::getPeak() const {
   return peak;
 }
 
+llvm::BitVector Liveness::getLiveAcrossCalls(File file) const {
+  llvm::BitVector crosses(program.variables.size());
+  std::vector<unsigned> calls;
+  unsigned slot = 0;
+  for (const BasicBlock &block : program.blocks) {
+    for (auto [index, node] : llvm::enumerate(block.nodes))
+      if (isCall(node))
+        calls.push_back(slot + 2 + 2 * index);
+    slot += 2 * block.nodes.size() + 4;
+  }
+  if (calls.empty())
+    return crosses;
+  for (Segment segment :
+       getSegments([&](const Variable &one) { return one.getFile() == file; }))
+    if (auto next = llvm::lower_bound(calls, segment.start);
+        next != calls.end() && *next < segment.end)
+      crosses.set(segment.variable);
+  return crosses;
+}
+
+int Liveness::getPeakAcrossCalls(File file) const {
+  int peak = 0;
+  if (program.clobberedByCalls.none())
+    return peak;
+  LiveScan scan(program);
+  for (auto [index, block] : llvm::enumerate(program.blocks)) {
+    scan.add(out[index]);
+    for (const Node &node : llvm::reverse(block.nodes)) {
+      int across = scan.pressure[file];
+      for (const Access &access : node.accesses)
+        if (access.isWrite &&
+            program.variables[access.variable].getFile() == file)
+          across -=
+              llvm::popcount(scan.units[access.variable] & access.getMask());
+      if (isCall(node))
+        peak = std::max(peak, across);
+      scan.stepOver(node);
+    }
+    scan.remove(in[index]);
+  }
+  return peak;
+}
+
 void LiveScan::set(unsigned index, UnitMask mask) {
   const Variable &variable = program.variables[index];
   if (mask != units[index] && variable.getFile() <= AGPR &&

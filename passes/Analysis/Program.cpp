@@ -107,6 +107,10 @@ unsigned Program::getUnitsInUse(File file) const {
   return end;
 }
 
+bool alloc::isCall(const Node &node) {
+  return node.kind == Node::Inst && node.opcode == opcode::SI_CALL;
+}
+
 bool alloc::writesSpecialRegister(const Node &node) {
   return node.kind == Node::Inst &&
          (llvm::any_of(getDesc(node.opcode).implicit_defs(),
@@ -127,7 +131,8 @@ bool alloc::hasSideEffects(const Node &node) {
 }
 
 bool alloc::isBoundary(const Node &node) {
-  return node.part != Node::Body || writesSpecialRegister(node) ||
+  return node.part != Node::Body || isCall(node) ||
+         writesSpecialRegister(node) ||
          (node.kind == Node::Inst && (node.opcode == opcode::SCHED_BARRIER ||
                                       node.opcode == opcode::S_SETPRIO));
 }

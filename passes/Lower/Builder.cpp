@@ -126,8 +126,9 @@ void ProgramBuilder::createBlocks() {
 LogicalResult ProgramBuilder::survey() {
   if (getMainStage(func.getStage()) != Stage::Selected)
     return decline(func, "it is not at stage selected");
-  if (!func.getKernel())
-    return decline(func, "it is a called function, not a kernel");
+  if (!func.getKernel() && !func.getPreserved())
+    return decline(func, "it is a called function that does not say which "
+                         "registers it must preserve");
   size_t numValues = 0;
   auto note = [&](Type type) {
     ++numValues;
@@ -145,8 +146,14 @@ LogicalResult ProgramBuilder::survey() {
         writesTrapRegisters |= operand.getKind() == Operand::FixedResult &&
                                !operand.getFixed().isNull() &&
                                isTrapRegister(operand.getFixed());
+      // That is how LLVM's selector calls. Its stack pointer is not in SSA
+      // form.
+      if (inst.getOpcode() == opcode::ADJCALLSTACKUP ||
+          (inst.getDesc().isCall() && inst.getOpcode() != opcode::SI_CALL))
+        return decline(inst, "it leaves the stack of a call to LLVM");
       if (inst.getDesc().isCall())
-        return decline(inst, "it calls a function");
+        inst.forEachWrittenSpan(
+            chip, [&](Span span) { program.clobberedByCalls.insert(span); });
       if (inst.isBundled())
         return decline(inst, "it is part of a bundle");
       if (inst.getOpcode() == opcode::STRICT_WWM ||

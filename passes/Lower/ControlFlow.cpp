@@ -158,7 +158,7 @@ bool ProgramBuilder::lowerControlFlow(InstOp inst) {
   }
   case opcode::SI_IF_BREAK: {
     Access leaving = readMask(inst, 1), left = readMask(inst, 2);
-    if (program.irregularExecWrite ||
+    if (program.irregularExecWrite || program.hasWholeWaveCode ||
         !isMaskedByExec(inst.getValue(inst.getMachineOperands()[1]), inst)) {
       Access active = createMask(inst);
       appendMaskOp(mask.bitAnd, active, {exec, leaving}, inst, part);
@@ -208,7 +208,8 @@ LogicalResult ProgramBuilder::markWholeWaveCode() {
     if (!op || !wholeWave.insert(op).second)
       continue;
     auto inst = dyn_cast<InstOp>(op);
-    if (inst && (inst.getDesc().mayStore() || inst.getDesc().isTerminator()))
+    if (inst && (inst.getDesc().mayStore() || inst.getDesc().isCall() ||
+                 inst.getDesc().isTerminator()))
       return decline(op, "whole-wave code depends on it");
     if (!InstOp::match(op, opcode::V_SET_INACTIVE_B32))
       llvm::append_range(worklist, op->getOperands());

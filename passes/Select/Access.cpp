@@ -47,6 +47,33 @@ Address select::matchGlobal(Selector &s, Value base, int64_t offset) {
   return {"GLOBAL_", "", {{OperandName::vaddr, s.toVector(base)}}, offset};
 }
 
+/// The abi spells it as `$sgpr0_sgpr1_sgpr2_sgpr3`.
+static PhysReg getScratchResource(FuncOp func) {
+  auto name = func.getAbi() ? func.getAbi()->getAs<StringAttr>("scratchRSrcReg")
+                            : nullptr;
+  unsigned first = 0;
+  if (StringRef text = name ? name.getValue() : ""; text.consume_front("$sgpr"))
+    text.consumeInteger(10, first);
+  return PhysReg::get(Span::ofWords(Bank::SGPR, first, 4));
+}
+
+/// The resource is in reserved registers, which the prologue or the caller
+/// fills.
+static Address matchScratchBuffer(Selector &s, Value base, int64_t offset) {
+  InstOp object = s.look(base, G_FRAME_INDEX);
+  Input lanes =
+      object ? Input(object.getMachineOperands()[1]) : s.toVector(base);
+  Value resource = UndefOp::create(
+      s.builder, base.getLoc(),
+      RegType::get(base.getContext(), getScratchResource(s.func)));
+  return {"BUFFER_",
+          "_OFFEN",
+          {{OperandName::srsrc, resource},
+           {OperandName::soffset, 0},
+           {OperandName::vaddr, lanes}},
+          offset};
+}
+
 Address select::matchAddress(Selector &s, Value address, AddressKind kind) {
   auto [base, offset] = splitOffset(s, address, kind);
   switch (kind) {
@@ -61,6 +88,8 @@ Address select::matchAddress(Selector &s, Value address, AddressKind kind) {
               int64_t(*fixed) + offset};
     return {"DS_", "_gfx9", {{OperandName::addr, s.toVector(base)}}, offset};
   case AddressKind::Scratch:
+    if (s.facts.reachesScratchByBuffer)
+      return matchScratchBuffer(s, base, offset);
     if (InstOp object = s.look(base, G_FRAME_INDEX))
       return {"SCRATCH_",
               "_SADDR",

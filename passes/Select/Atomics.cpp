@@ -31,16 +31,18 @@ static constexpr AtomicNames atomics[] = {
     {G_ATOMICRMW_UMIN, "umin", "UMIN", "MIN", "U"},
     {G_ATOMICRMW_UINC_WRAP, "inc", "INC", "INC", "U"},
     {G_ATOMICRMW_UDEC_WRAP, "dec", "DEC", "DEC", "U"},
+    {G_ATOMICRMW_USUB_COND, "cond.sub.u32", "COND_SUB_U32", "COND_SUB", "U"},
+    {G_ATOMICRMW_USUB_SAT, "sub.clamp.u32", "CSUB", "SUB_CLAMP", "U"},
     {G_ATOMICRMW_FADD, "fadd", "ADD", "ADD", "F"},
     {G_ATOMICRMW_FMAX, "fmax", "MAX", "MAX", "F"},
     {G_ATOMICRMW_FMIN, "fmin", "MIN", "MIN", "F"},
     {G_ATOMIC_CMPXCHG, "cmpswap", "CMPSWAP", "CMPST", "B"}};
 
 static const AtomicNames &getAtomicNames(InstOp op) {
-  StringRef last = getIntrinsic(op).rsplit('.').second;
+  StringRef last = getIntrinsic(op).split(".atomic.").second;
   return *llvm::find_if(atomics, [&](const AtomicNames &names) {
     return names.opcode == op.getOpcode() ||
-           names.intrinsic == (last == "bf16" ? "fadd" : last);
+           names.intrinsic == (last.ends_with("bf16") ? "fadd" : last);
   });
 }
 

@@ -43,7 +43,8 @@ static Value buildScalarCompare(Selector &s, InstOp op) {
 
 bool Selector::isLimitedToExec(Value mask) const {
   auto compare = dyn_cast_if_present<InstOp>(mask.getDefiningOp());
-  return compare && compare->getBlock() == root->getBlock() &&
+  return compare && !hasWholeWaveCode &&
+         compare->getBlock() == root->getBlock() &&
          getBank(mask) == Bank::LaneMask &&
          (compare.getOpcode() == G_ICMP || compare.getOpcode() == G_FCMP);
 }

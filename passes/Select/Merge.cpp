@@ -7,6 +7,7 @@
 
 #include "Access.h"
 #include "gcn/Dialect/MemoryModel.h"
+#include "gcn/Dialect/Variables.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace gcn;
@@ -87,8 +88,10 @@ Value Merger::buildAddress(const Group &group, int64_t offset) {
 static void distribute(Selector &s, Value whole, ArrayRef<Access> loads) {
   int64_t position = 0;
   for (Access load : loads) {
-    load.op->replaceAllUsesWith(
-        s.build(G_EXTRACT, load.op->getResult(0).getType(), {whole, position}));
+    replaceValue(
+        load.op->getResult(0),
+        s.build(G_EXTRACT, load.op->getResult(0).getType(), {whole, position})
+            ->getResult(0));
     position += 8 * load.size;
   }
 }
@@ -133,6 +136,8 @@ void Merger::join(const Group &group, ArrayRef<Access> run) {
 /// How many of the first accesses one instruction can do.
 unsigned Merger::findRun(const Group &group, ArrayRef<Access> sorted) const {
   unsigned best = 1, most = group.kind == AddressKind::Scalar ? 64 : 16;
+  if (group.kind == AddressKind::Scratch && s.facts.reachesScratchByBuffer)
+    most = 4;
   for (unsigned count = 2; count <= sorted.size() &&
                            sorted[count - 1].offset == sorted[count - 2].end();
        ++count) {

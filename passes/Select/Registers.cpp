@@ -1,6 +1,7 @@
 //===- Registers.cpp - Getting values into registers ----------------------===//
 
 #include "Selector.h"
+#include "gcn/Dialect/Variables.h"
 #include "mlir/Analysis/CFGLoopInfo.h"
 
 using namespace gcn;
@@ -11,9 +12,15 @@ using namespace mlir;
 Selector::Selector(FuncOp func, const CFGLoopInfo *loops)
     : func(func), chip(func.getTarget()), facts(chip),
       masks(MaskOpcodes::get(chip)), builder(func.getContext()), loops(loops),
-      changesMode(loops && llvm::any_of(func.getOps(), [](Operation &op) {
-                    return getIntrinsic(&op) == "llvm.amdgcn.s.setreg";
-                  })) {}
+      changesMode(loops && llvm::any_of(func.getOps(),
+                                        [](Operation &op) {
+                                          return getIntrinsic(&op) ==
+                                                 "llvm.amdgcn.s.setreg";
+                                        })),
+      hasWholeWaveCode(llvm::any_of(func.getOps(), [](Operation &op) {
+        StringRef name = getIntrinsic(&op);
+        return name.ends_with(".wwm") || name.ends_with(".set.inactive");
+      })) {}
 
 void Selector::startAt(Operation *op) {
   root = op;
@@ -172,7 +179,7 @@ LogicalResult Selector::replace(InstOp op, ArrayRef<Value> values) {
         (isVector(type) != isVector(value.getType()) ||
          llvm::any_of(old.getUsers(), llvm::IsaPred<SubOp>)))
       value = materialize(value, type);
-    old.replaceAllUsesWith(value);
+    replaceValue(old, value);
   }
   return success();
 }

@@ -305,9 +305,17 @@ void RuleIndex::add(ArrayRef<Rule> rules) {
 }
 
 ArrayRef<RuleIndex::Entry> RuleIndex::find(InstOp op) const {
-  StringRef name = getShortName(op);
-  if (auto found = byOpcode.find(op.getOpcode()); found != byOpcode.end())
-    return found->second;
+  auto found = byOpcode.find(op.getOpcode());
+  return found != byOpcode.end() ? ArrayRef(found->second)
+                                 : find(getShortName(op));
+}
+
+bool RuleIndex::hasRules(StringRef intrinsic) const {
+  intrinsic.consume_front("llvm.");
+  return !find(intrinsic).empty();
+}
+
+ArrayRef<RuleIndex::Entry> RuleIndex::find(StringRef name) const {
   for (; !name.empty(); name = name.take_front(name.drop_back().rfind('.') + 1))
     if (auto found = byIntrinsic.find(name); found != byIntrinsic.end())
       return found->second;

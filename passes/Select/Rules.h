@@ -31,6 +31,8 @@ public:
   /// The rules must be valid, and outlive the index.
   void add(llvm::ArrayRef<Rule> rules);
   bool hasRules(InstOp op) const { return !find(op).empty(); }
+  bool hasRules(llvm::StringRef intrinsic) const;
+
   /// Converts `op` with the first rule that applies, and returns that rule.
   const Rule *apply(Selector &selector, InstOp op,
                     llvm::ArrayRef<std::string> disabled) const;
@@ -41,6 +43,7 @@ private:
     Term left, right;
   };
   llvm::ArrayRef<Entry> find(InstOp op) const;
+  llvm::ArrayRef<Entry> find(llvm::StringRef shortName) const;
 
   llvm::DenseMap<unsigned, std::vector<Entry>> byOpcode;
   llvm::StringMap<std::vector<Entry>> byIntrinsic;

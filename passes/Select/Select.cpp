@@ -1,6 +1,7 @@
 //===- Select.cpp - From banked code to instructions ----------------------===//
 
 #include "Rules.h"
+#include "gcn/Dialect/Variables.h"
 #include "mlir/Analysis/CFGLoopInfo.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/RegionGraphTraits.h"
@@ -40,6 +41,12 @@ bool gcn::isRuleName(StringRef name) {
     return llvm::any_of(family.second,
                         [&](const Rule &rule) { return rule.name == name; });
   });
+}
+
+bool gcn::hasRuleFor(StringRef intrinsic, ArrayRef<Rule> added) {
+  RuleIndex users;
+  users.add(added);
+  return getOwnRules().hasRules(intrinsic) || users.hasRules(intrinsic);
 }
 
 void gcn::printRules(raw_ostream &out) {
@@ -181,6 +188,7 @@ LogicalResult gcn::selectInstructions(FuncOp func, ArrayRef<Rule> added,
       argument.setType(selector.getType(argument));
   for (auto [rule, count] : counts)
     log.rules[rule->name] += count;
+  markFirstUses(func);
   func.setStage(Stage::Selected);
   return success();
 }

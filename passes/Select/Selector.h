@@ -160,6 +160,8 @@ public:
   const Match *match = nullptr;
   /// Whether float ops must stay in their place.
   const bool changesMode;
+  /// Whether a comparison may run with more lanes than its block has.
+  const bool hasWholeWaveCode;
 
 private:
   struct Placed {

@@ -56,6 +56,24 @@ static LogicalResult convertDPP(Selector &s, InstOp op) {
               ->getResult(0));
 }
 
+/// The allocator turns all lanes on for what lies between these two.
+static LogicalResult convertSetInactive(Selector &s, InstOp op) {
+  Type word = s.getType(Bank::VGPR);
+  return s.replace(op, s.build(V_SET_INACTIVE_B32, word,
+                               {s.toVector(op->getOperand(0)),
+                                s.materialize(op->getOperand(1), word),
+                                s.getUndef(s.getType(Bank::LaneMask))})
+                           ->getResult(0));
+}
+
+static LogicalResult convertWholeWave(Selector &s, InstOp op) {
+  Type word = s.getType(Bank::VGPR);
+  Value source = op->getOperand(0);
+  return s.replace(op, isInVGPR(source)
+                           ? s.build(STRICT_WWM, word, {source})->getResult(0)
+                           : s.materialize(source, word));
+}
+
 /// The two switches are encoded as modifiers of the first two sources.
 static LogicalResult convertRowPermute(Selector &s, InstOp op) {
   ArrayRef<Operand> switches = getArguments(op).take_back(2);
@@ -165,6 +183,10 @@ Rules select::getWaveRules() {
     {"write-lane", "amdgcn.writelane", "`v_writelane_b32`", convertLaneWrite},
     {"dpp", "amdgcn.update.dpp | amdgcn.mov.dpp",
      "a move, where its one use does not take it as a modifier", convertDPP},
+    {"set-inactive", "amdgcn.set.inactive", "the start of whole-wave code",
+     convertSetInactive},
+    {"whole-wave", "amdgcn.strict.wwm | amdgcn.wwm", "its end",
+     convertWholeWave},
     {"permute-row", "amdgcn.permlane16 | amdgcn.permlanex16",
      "the one of that name", convertRowPermute},
     {"swap-rows", "amdgcn.permlane16.swap | amdgcn.permlane32.swap",

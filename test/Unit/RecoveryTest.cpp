@@ -52,8 +52,8 @@ TEST(Recovery, GoesOnAfterAStackOverflowInsideMalloc) {
 /// The C library finds the damage, and aborts, while it holds its lock.
 static void damageHeap() {
   void *volatile block = malloc(lockedSize);
-  auto *next = static_cast<volatile size_t *>(block) +
-               malloc_usable_size(block) / sizeof(size_t);
+  auto *next = reinterpret_cast<volatile size_t *>(static_cast<char *>(block) +
+                                                   malloc_usable_size(block));
   *next = 1;
   free(block);
 }

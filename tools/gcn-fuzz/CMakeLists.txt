@@ -13,6 +13,7 @@ gcn_add_tool(gcn-fuzz
   Host/Ordering.cpp
   Kinds.cpp
   Operations.cpp
+  Outline.cpp
   Products.cpp
   Random/Arrays.cpp
   Random/Exchanges.cpp

@@ -25,8 +25,10 @@ Expected<gcn::fuzz::Target> gcn::fuzz::Target::parse(StringRef name) {
   target.family = chip->hasFeature("gfx1250-insts")  ? GFX1250
                   : chip->getGeneration() == 12      ? RDNA4
                   : chip->getGeneration() == 11      ? RDNA3
+                  : chip->getGeneration() == 10      ? RDNA2
                   : chip->hasFeature("gfx950-insts") ? CDNA4
                   : chip->hasFeature("gfx940-insts") ? CDNA3
+                  : chip->hasFeature("gfx90a-insts") ? CDNA2
                                                      : Other;
   return target;
 }
@@ -51,8 +53,8 @@ Case Case::create(LLVMContext &context, const Twine &name, const Target &target,
 }
 
 Case Case::clone() const {
-  return {name,  target, CloneModule(*module), grid,        block,
-          input, values, outputBytes,          isGPUDialect};
+  return {name,  target, CloneModule(*module), grid,         block,
+          input, values, outputBytes,          isGPUDialect, outlineSeed};
 }
 
 void gcn::fuzz::removeDeadCode(Function &kernel) {

@@ -17,7 +17,16 @@ struct Target {
   std::string name, chip, features;
   unsigned waveSize = 64;
   /// Chips of a family have the same matrix and buffer instructions.
-  enum Family : uint8_t { Other, CDNA3, CDNA4, RDNA3, RDNA4, GFX1250 };
+  enum Family : uint8_t {
+    Other,
+    CDNA2,
+    CDNA3,
+    CDNA4,
+    RDNA2,
+    RDNA3,
+    RDNA4,
+    GFX1250
+  };
   Family family = Other;
   bool hasAGPRs = false;
 };
@@ -58,6 +67,8 @@ struct Case {
   size_t outputBytes = 0;
   /// Whether the compiler gets the kernel as a `gpu.module`.
   bool isGPUDialect = false;
+  /// Unless 0, chooses the parts that the compiler gets as called functions.
+  uint64_t outlineSeed = 0;
 };
 
 /// Removes all that no side effect depends on, cycles of phis included.

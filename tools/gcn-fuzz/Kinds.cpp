@@ -27,6 +27,7 @@ std::set<StringRef> gcn::fuzz::findKinds(const Case &test) {
       kinds.insert(kind);
   };
   note("gpu dialect", test.isGPUDialect);
+  note("calls", test.outlineSeed);
   note("partial waves", test.getThreads() % test.target->waveSize);
   note("2D or 3D blocks", test.getThreads() > test.block[0]);
   note("two workgroups", test.getWorkgroups() > 1);
@@ -47,6 +48,8 @@ std::set<StringRef> gcn::fuzz::findKinds(const Case &test) {
     note("!nontemporal", instruction.hasMetadata(LLVMContext::MD_nontemporal));
     note("!invariant.load",
          instruction.hasMetadata(LLVMContext::MD_invariant_load));
+    note("assembly", call && call->isInlineAsm());
+    note("whole-wave code", id == Intrinsic::amdgcn_strict_wwm);
     note("volatile", instruction.isVolatile());
     note("long branches", callee && !callee->isDeclaration());
     note("reductions or shuffles", Collective::get(instruction).has_value());

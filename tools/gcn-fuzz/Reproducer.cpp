@@ -3,6 +3,7 @@
 #include "Reproducer.h"
 #include "GPUDialect.h"
 #include "Host/Host.h"
+#include "Outline.h"
 #include "gcn/Sim/Array.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -31,7 +32,7 @@ void fuzz::printKernel(const Case &test, raw_ostream &out) {
   if (test.isGPUDialect)
     printGPUModule(test, out);
   else
-    out << *test.module;
+    out << *outline(test);
 }
 
 Error fuzz::writeReproducer(Files &files, StringRef folder, const Case &test,

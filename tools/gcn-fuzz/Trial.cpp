@@ -2,6 +2,7 @@
 
 #include "Trial.h"
 #include "GPUDialect.h"
+#include "Outline.h"
 #include "gcn/Driver/Compiler.h"
 #include "gcn/Sim/Simulator.h"
 
@@ -12,7 +13,6 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 #include <csignal>
 #include <sys/resource.h>
@@ -69,10 +69,10 @@ static CompileResult compileAll(ArrayRef<Entrant> entrants,
       printGPUModule(*entrant.test, out);
     return compile({source, "kernel.mlir"}, options);
   }
-  std::unique_ptr<Module> module = CloneModule(*first.module);
+  std::unique_ptr<Module> module = outline(first);
   Linker linker(*module);
   for (const Entrant &entrant : entrants.drop_front())
-    linker.linkInModule(CloneModule(*entrant.test->module));
+    linker.linkInModule(outline(*entrant.test));
   WriteBitcodeToFile(*module, out);
   return compile({source, "kernel.bc"}, options);
 }

@@ -24,6 +24,7 @@ static std::optional<Regex> parsePattern(StringRef pattern,
 /// The features that are chosen for a whole kernel, and the others.
 static const cl::ValuesClass themes = cl::values(
     clEnumValN(Feature::Buffers, "buffers", "buffer accesses"),
+    clEnumValN(Feature::Calls, "calls", "parts of the kernel as functions"),
     clEnumValN(Feature::Exchanges, "exchanges",
                "threads that talk through memory"),
     clEnumValN(Feature::GPUDialect, "gpu", "input in the gpu dialect"),
@@ -59,8 +60,9 @@ int main(int argc, char **argv) {
   cl::opt<unsigned> seed("seed", cl::desc("The first kernel's seed"));
   cl::list<std::string> targetNames(
       "targets", cl::CommaSeparated, cl::value_desc("chip[-w64],..."),
-      cl::list_init<std::string>({"gfx942", "gfx950", "gfx1100", "gfx1201",
-                                  "gfx1250", "gfx1100-w64", "gfx1201-w64"}),
+      cl::list_init<std::string>(
+          {"gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250", "gfx1100-w64",
+           "gfx1201-w64", "gfx90a", "gfx1030", "gfx1030-w64", "gfx1151"}),
       cl::desc("The targets, which take turns"));
   cl::opt<bool> eachTarget("each-target",
                            cl::desc("Try each kernel on each target"));

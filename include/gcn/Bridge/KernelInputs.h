@@ -1,7 +1,8 @@
 //===- KernelInputs.h - What a kernel finds in its registers ----*- C++ -*-===//
 //
-// For kernels that LLVM does not select. Its own lowering of the arguments runs
-// on the signature alone, so the descriptor and the metadata match the code.
+// For functions that LLVM does not select. Its own lowering of the arguments
+// runs on the signature alone, so the descriptor and the metadata match the
+// code. A called function gets the same inputs from its caller.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,6 +12,7 @@
 #include "gcn/Dialect/Ops.h"
 
 namespace llvm {
+class CallBase;
 class Function;
 class MachineFunction;
 } // namespace llvm
@@ -30,10 +32,21 @@ enum class KernelInput {
   HiddenArguments,
   DispatchPacket,
   Queue,
-  DispatchId
+  DispatchId,
+  /// The kernel's row in the table of the LDS variables that functions use.
+  LDSKernelId
 };
 
-/// Sets the attributes of a kernel that makes no calls, so that the hardware
+/// Whether the caller has the input, and the callee may read it.
+bool isForwarded(KernelInput input, const llvm::CallBase &call);
+/// Where a callee finds it. None if the hardware keeps it in a trap register.
+/// The three work-item ids share one register, with ten bits each.
+PhysReg getCalleeRegister(KernelInput input, const Chip &chip);
+
+/// The value that `func` finds in `reg`. It becomes an argument if it is none.
+mlir::Value getEntryArgument(FuncOp func, PhysReg reg);
+
+/// Sets the attributes of a kernel, so that the hardware
 /// supplies `inputs` and no more. It must come before the machine function is
 /// created. Optimised IR has such attributes already.
 void requestInputs(llvm::Function &kernel, llvm::ArrayRef<KernelInput> inputs);
@@ -50,6 +63,10 @@ public:
   /// at the top of the entry block of `func`. Null if it was not requested.
   mlir::Value read(mlir::OpBuilder &builder, mlir::Location loc, FuncOp func,
                    KernelInput input) const;
+
+  /// The registers that a call of that calling convention may overwrite.
+  RegisterSetAttr getCallClobbers(unsigned convention,
+                                  mlir::MLIRContext *context) const;
 
   /// In bytes from KernelInput::Arguments.
   unsigned getArgumentOffset(unsigned index) const { return offsets[index]; }
@@ -72,7 +89,9 @@ private:
   Place find(llvm::StringRef name) const;
   mlir::Value readWorkgroupId(Reader &reader, unsigned axis) const;
 
+  const llvm::MachineFunction &code;
   const llvm::Function &kernel;
+  mutable llvm::SmallDenseMap<unsigned, RegisterSetAttr> clobbers;
   /// `argumentInfo` of the function info.
   mlir::DictionaryAttr places;
   llvm::SmallVector<unsigned> offsets;

@@ -40,6 +40,10 @@ mlir::LogicalResult restoreState(FuncOp func, llvm::MachineFunction &function,
 mlir::LogicalResult updateState(FuncOp func, llvm::MachineFunction &function,
                                 IRLinks &links);
 
+/// The registers that a called function must leave as it found them.
+RegisterSetAttr getPreservedRegisters(const llvm::MachineFunction &function,
+                                      mlir::MLIRContext *context);
+
 } // namespace gcn
 
 #endif // GCN_BRIDGE_TRANSLATE_H

@@ -21,19 +21,26 @@ namespace gcn {
 /// Its arguments and results are integers as wide as the registers.
 inline constexpr llvm::StringLiteral inlineInstPrefix = "gcn.inst.";
 
-/// Translates the kernels of one module, whose globals all have names.
+/// Whether the selector has a rule for the intrinsic of that name.
+using RuleQuery = std::function<bool(llvm::StringRef intrinsic)>;
+
+/// Translates the functions of one module, whose globals all have names.
 class Banker {
 public:
   Banker(llvm::TargetMachine &machine, IRLinks &links, ModuleOp code,
-         llvm::SmallVector<InstOp> inlineInsts);
+         llvm::SmallVector<InstOp> inlineInsts, RuleQuery hasRule);
   ~Banker();
+
+  /// Lowers what concerns several functions at once, with passes that LLVM's
+  /// code generator would run too. A second call changes nothing.
+  void prepare(llvm::Module &module);
 
   /// What can be known to stand in the way before anything is changed.
   Refusal findObstacle(llvm::Function &function, mlir::Location loc) const;
-  /// Appends the banked code of a kernel without an obstacle to the module, and
-  /// gives the kernel the attributes that the code relies on. Otherwise it says
-  /// why not. Either way the kernel's IR changes.
-  FuncOp translate(llvm::Function &kernel, mlir::Location loc,
+  /// Appends the banked code of a function without an obstacle to the module,
+  /// and gives the function the attributes that the code relies on. Otherwise
+  /// it says why not. Either way the function's IR changes.
+  FuncOp translate(llvm::Function &function, mlir::Location loc,
                    Refusal &refusal);
 
   struct State;
@@ -42,8 +49,8 @@ private:
   std::unique_ptr<State> state;
 };
 
-/// Leaves only what the emitter reads of a kernel whose code is elsewhere.
-void dropBody(llvm::Function &kernel);
+/// Leaves only what the emitter reads of a function whose code is elsewhere.
+void dropBody(llvm::Function &function);
 
 /// Prints the intrinsics that become ordinary operations, as a Markdown table.
 void printExpandedIntrinsics(llvm::raw_ostream &out);

@@ -14,10 +14,10 @@ namespace gcn {
 
 /// The bits of MCInstrDesc::TSFlags that name a unit beside the two ALUs.
 namespace unit {
-inline constexpr auto TRANS = Format(1 << 16), SMEM = Format(1 << 19),
-                      FLAT = Format(1 << 24), DS = Format(1 << 25);
+inline constexpr auto trans = Format(1 << 16), smem = Format(1 << 19),
+                      flat = Format(1 << 24), ds = Format(1 << 25);
 /// Buffer, typed buffer, image (three encodings) and flat.
-inline constexpr auto VMEM = Format(3 << 17 | 7 << 20 | 1 << 24);
+inline constexpr auto vmem = Format(3 << 17 | 7 << 20 | 1 << 24);
 } // namespace unit
 
 /// Classes of instructions, as bits. An instruction can be in several.

@@ -11,10 +11,6 @@ namespace gcn {
 /// instructions.
 bool hasNativeSelector(const Chip &chip);
 
-/// Whether its code measures at least as fast as that of LLVM's selector at
-/// -O3. docs/performance.md has the figures.
-bool selectsAsWellAsLLVM(const Chip &chip);
-
 /// The long encoding of a vector instruction such as `V_FMA_F16`, under the
 /// name that it has on this chip. A 16-bit form takes whole registers.
 std::optional<unsigned> findVectorOpcode(const Chip &chip,
@@ -77,6 +73,11 @@ struct SelectionFacts {
   bool replaysLoads;
   /// Whether f64 arithmetic is faster than 64-bit integer products.
   bool hasFastDoubles;
+  /// Whether private memory is a buffer that interleaves the lanes word by
+  /// word. The stack pointer then counts the bytes of a whole wave.
+  bool reachesScratchByBuffer;
+  /// Whether an MFMA can keep its sums outside the AGPRs.
+  bool accumulatesInVGPRs;
   /// The bits of a buffer intrinsic's last operand that are cache policy, and
   /// the one that asks for swizzling.
   unsigned cachePolicyBits, swizzleBit;

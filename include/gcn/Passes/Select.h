@@ -59,6 +59,8 @@ struct Rule {
 
 /// Whether one of the selector's own rules has this name.
 bool isRuleName(llvm::StringRef name);
+/// Whether one of those, or of `added`, starts with this intrinsic.
+bool hasRuleFor(llvm::StringRef intrinsic, llvm::ArrayRef<Rule> added);
 /// Prints them as Markdown tables.
 void printRules(llvm::raw_ostream &out);
 

@@ -18,6 +18,8 @@ struct Pool {
   /// Both in units. Below the goal, fewer registers gain nothing.
   unsigned limit, goal;
   llvm::BitVector reserved;
+  /// The units that are not for a variable that lives across a call.
+  llvm::BitVector clobberedByCalls;
   /// Whether to try further orders of the variables if the first packs badly.
   bool isThorough = true;
 };

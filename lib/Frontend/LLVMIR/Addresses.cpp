@@ -168,35 +168,43 @@ Reg Translator::formBufferOffset(Reg offset) {
                      AddressKind::Buffer);
 }
 
-void Translator::translateAlloca(const AllocaInst &op) {
-  if (!layout.frame.contains(&op))
-    return refuse("its size is not known when the kernel starts");
-  auto object = RefAttr::get(build.ops.getContext(), RefKind::Frame,
-                             find(layout.frame, &op) - layout.frame.begin());
+Reg Translator::notePrivateAddress(Reg address, Align alignment) {
   // No chip gives a lane as much as 16 MiB.
   KnownBits known(32);
   known.Zero.setHighBits(8);
-  known.Zero.setLowBits(std::min<unsigned>(Log2(op.getAlign()), 24));
-  define(op, build.note(build.pure(G_FRAME_INDEX, Bank::SGPR, s32,
-                                   {Operand::attribute(object)}),
-                        known));
+  known.Zero.setLowBits(std::min<unsigned>(Log2(alignment), 24));
+  return build.note(address, known);
+}
+
+Reg Translator::getFrameAddress(int object, Align alignment) {
+  auto ref = RefAttr::get(build.ops.getContext(), RefKind::Frame, object);
+  return notePrivateAddress(
+      build.pure(G_FRAME_INDEX, Bank::SGPR, s32, {Operand::attribute(ref)}),
+      alignment);
+}
+
+void Translator::translateAlloca(const AllocaInst &op) {
+  assert(layout.frame.contains(&op) && "dynamic variables are lowered");
+  define(op, getFrameAddress(find(layout.frame, &op) - layout.frame.begin(),
+                             op.getAlign()));
 }
 
 Reg Translator::getAddress(const GlobalValue &global) {
   auto *variable = dyn_cast<GlobalVariable>(&global);
   unsigned space = global.getAddressSpace();
   if (variable && space == AMDGPUAS::LOCAL_ADDRESS) {
-    if (variable->isAbsoluteSymbolRef() ||
-        (variable->hasInitializer() &&
-         !isa<UndefValue>(variable->getInitializer())))
-      refuse("'" + global.getName() +
-             "' is LDS with a fixed place or an initial value");
-    return build.constant(layout.ldsAddresses.lookup(variable));
+    if (variable->hasInitializer() &&
+        !isa<UndefValue>(variable->getInitializer()))
+      refuse("'" + global.getName() + "' is LDS with an initial value");
+    std::optional<ConstantRange> fixed = variable->getAbsoluteSymbolRange();
+    if (fixed ? !fixed->isSingleElement() : !func.getKernel())
+      refuse("'" + global.getName() + "' is LDS whose place is not known");
+    return build.constant(fixed ? fixed->getLower().getZExtValue()
+                                : layout.ldsAddresses.lookup(variable));
   }
-  if (!variable || !AMDGPU::isFlatGlobalAddrSpace(space) ||
-      variable->isThreadLocal()) {
+  if (!AMDGPU::isFlatGlobalAddrSpace(space) || global.isThreadLocal()) {
     refuse("it takes the address of '" + global.getName() +
-           "', which is not data in global memory");
+           "', which is not in global memory");
     return build.undef(getShapeOf(global.getType()));
   }
   bool isLocal = module.machine.shouldAssumeDSOLocal(&global);

@@ -10,12 +10,15 @@ using namespace llvm;
 
 void Translator::readInputs() {
   SmallSetVector<KernelInput, 8> needed = layout.inputs;
-  if (needed.contains(KernelInput::HiddenArguments) || !kernel.arg_empty())
+  bool derivesHidden =
+      func.getKernel() && needed.remove(KernelInput::HiddenArguments);
+  if (derivesHidden || (func.getKernel() && !function.arg_empty()))
     needed.insert(KernelInput::Arguments);
   for (KernelInput input : needed) {
-    if (input == KernelInput::HiddenArguments)
-      continue;
-    Shape shape = input <= KernelInput::WorkgroupZ ? s32 : s64;
+    Shape shape =
+        input <= KernelInput::WorkgroupZ || input == KernelInput::LDSKernelId
+            ? s32
+            : s64;
     // A kernel with no arguments has no segment for them.
     Reg value = inputs.read(build.ops, build.loc, func, input);
     value = value ? buildCopy(build.ops, build.loc,
@@ -24,14 +27,14 @@ void Translator::readInputs() {
     inputValues[input] = value;
     KnownBits known(shape.getBits());
     if (input <= KernelInput::WorkItemZ)
-      build.noteBelow(value, getMostThreads(kernel, to_underlying(input)));
+      build.noteBelow(value, getMostThreads(function, to_underlying(input)));
     else if (input == KernelInput::Arguments ||
              input == KernelInput::DispatchPacket) {
       known.Zero.setLowBits(4);
       build.note(value, known);
     }
   }
-  if (needed.contains(KernelInput::HiddenArguments))
+  if (derivesHidden)
     inputValues[KernelInput::HiddenArguments] =
         build.add(getInput(KernelInput::Arguments), inputs.getHiddenOffset());
 }
@@ -44,7 +47,7 @@ void Translator::readArguments() {
         inputs.getArgumentOffset(argument.getArgNo()),
         dataLayout.getTypeStoreSize(argument.getType()));
   };
-  for (const Argument &argument : kernel.args()) {
+  for (const Argument &argument : function.args()) {
     if (argument.hasByRefAttr() ||
         (!argument.use_empty() && !checkType(argument.getType())))
       continue;
@@ -89,7 +92,7 @@ void Translator::readArguments() {
                      4 * words, access, /*isScalarLoad=*/true));
   }
 
-  for (const Argument &argument : kernel.args()) {
+  for (const Argument &argument : function.args()) {
     if (argument.use_empty() || refusal)
       continue;
     auto [offset, size] = getExtent(argument);

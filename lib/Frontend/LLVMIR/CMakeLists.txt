@@ -2,11 +2,15 @@ gcn_add_library(GCNFrontendLLVMIR
   Addresses.cpp
   Arguments.cpp
   Arithmetic.cpp
+  Assembly.cpp
   Banking.cpp
   BitCounts.cpp
+  Borrow.cpp
+  Buffers.cpp
   Builder.cpp
   Calls.cpp
   ControlFlow.cpp
+  Convention.cpp
   Conversions.cpp
   Division.cpp
   Expand.cpp
@@ -16,16 +20,21 @@ gcn_add_library(GCNFrontendLLVMIR
   IntegerIntrinsics.cpp
   IntegerOps.cpp
   Integers.cpp
-  Kernel.cpp
+  Intrinsics.cpp
+  LaneLoops.cpp
+  Layout.cpp
   Maths.cpp
   Memory.cpp
   MemoryIntrinsics.cpp
+  Module.cpp
   Overflow.cpp
   Packing.cpp
   Prepare.cpp
+  Stack.cpp
   Structure.cpp
   Translator.cpp
   Values.cpp
+  Variables.cpp
   WaveIntrinsics.cpp
   LINK GCNBridge)
 

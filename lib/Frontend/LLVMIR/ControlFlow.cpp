@@ -27,7 +27,7 @@ void Translator::findReconvergence() {
     return hasTwoWays(block) &&
            analyses.uniformity.hasDivergentTerminator(block);
   };
-  for (const BasicBlock &block : make_filter_range(kernel, diverges)) {
+  for (const BasicBlock &block : make_filter_range(function, diverges)) {
     current = block.getTerminator();
     const BasicBlock *taken = current->getSuccessor(0),
                      *other = current->getSuccessor(1);
@@ -100,8 +100,8 @@ void Translator::findVectorValues() {
         vectorValues.insert(value).second)
       worklist.push_back(value);
   };
-  if (kernel.size() > 1)
-    for (const Instruction &op : instructions(kernel))
+  if (function.size() > 1)
+    for (const Instruction &op : instructions(function))
       if (!op.getType()->isVoidTy() && needsVectorUnit(op))
         reach(&op);
   while (!worklist.empty())
@@ -188,7 +188,7 @@ void Translator::enterBlock(const BasicBlock &block) {
   // Lanes that are about to end need not come back for it.
   if (Reg waiting = reconvergences.lookup(&block).waiting;
       waiting && !getElseCondition(block) &&
-      !isa<ReturnInst>(block.getFirstNonPHIIt()))
+      !(func.getKernel() && isa<ReturnInst>(block.getFirstNonPHIIt())))
     build.emit(opcode::SI_END_CF, {}, {waiting});
 }
 

@@ -60,7 +60,30 @@ static void widenRemainder(Instruction &remainder) {
   remainder.eraseFromParent();
 }
 
-void Preparer::expandInstructions(Function &kernel) {
+/// A boolean is a bit of a mask, which no instruction moves between lanes.
+static bool movesBooleans(const IntrinsicInst &call) {
+  return call.getType()->isIntOrIntVectorTy(1) && call.isConvergent() &&
+         call.arg_size() &&
+         call.getArgOperand(0)->getType() == call.getType() &&
+         Intrinsic::isOverloaded(call.getIntrinsicID());
+}
+
+static void moveAsWords(IntrinsicInst &call) {
+  IRBuilder<> builder(&call);
+  Type *wide = call.getType()->getWithNewBitWidth(32);
+  SmallVector<Value *> arguments;
+  for (auto [index, argument] : enumerate(call.args()))
+    arguments.push_back(argument->getType() == call.getType() &&
+                                !call.paramHasAttr(index, Attribute::ImmArg)
+                            ? builder.CreateZExt(argument, wide)
+                            : argument.get());
+  call.replaceAllUsesWith(builder.CreateTrunc(
+      builder.CreateIntrinsic(wide, call.getIntrinsicID(), arguments),
+      call.getType()));
+  call.eraseFromParent();
+}
+
+void Preparer::expandInstructions(Function &function) {
   // In the order in which they run.
   enum Step {
     Variables,
@@ -82,7 +105,8 @@ void Preparer::expandInstructions(Function &kernel) {
       "atomic-expand,atomic-expand", "expand-ir-insts<O3>"};
   std::bitset<NumSteps> needed;
   SmallVector<MemIntrinsic *> transfers;
-  for (Instruction &instruction : make_early_inc_range(instructions(kernel))) {
+  for (Instruction &instruction :
+       make_early_inc_range(instructions(function))) {
     if (isa<AllocaInst>(instruction))
       needed.set(Variables).set(Arrays);
     if (instruction.mayReadOrWriteMemory() &&
@@ -102,10 +126,14 @@ void Preparer::expandInstructions(Function &kernel) {
     if (instruction.getOpcode() == Instruction::FRem &&
         instruction.getType()->getScalarType()->isBFloatTy())
       widenRemainder(instruction);
-    if (call && call->getCalledFunction()->isTargetIntrinsic())
-      negateFactorsBeforehand(instruction);
-    if (!call || call->getCalledFunction()->isTargetIntrinsic())
+    if (!call)
       continue;
+    if (call->getCalledFunction()->isTargetIntrinsic()) {
+      negateFactorsBeforehand(instruction);
+      if (movesBooleans(*call))
+        moveAsWords(*call);
+      continue;
+    }
     StringRef name = call->getCalledFunction()->getName();
     if (name.starts_with("llvm.masked."))
       needed.set(Masked).set(Spaces);
@@ -117,22 +145,22 @@ void Preparer::expandInstructions(Function &kernel) {
       transfers.push_back(transfer);
   }
   for (MemIntrinsic *transfer : transfers)
-    if (expandAsLoop(*transfer, get<TargetIRAnalysis>(kernel)))
-      forget(kernel);
+    if (expandAsLoop(*transfer, get<TargetIRAnalysis>(function)))
+      forget(function);
   // A variable index into registers takes a select for each element.
   constexpr StringLiteral mostPromoted =
       "amdgpu-promote-alloca-to-vector-max-regs";
-  if (needed[Arrays] && !kernel.hasFnAttribute(mostPromoted))
-    kernel.addFnAttr(mostPromoted, "16");
+  if (needed[Arrays] && !function.hasFnAttribute(mostPromoted))
+    function.addFnAttr(mostPromoted, "16");
   for (auto [step, pass] : enumerate(passes)) {
     if (!needed[step])
       continue;
-    if (step == Spaces && expandFlatPointerMasks(kernel))
-      forget(kernel);
+    if (step == Spaces && expandFlatPointerMasks(function))
+      forget(function);
     if (step == Votes)
-      hideAtomicsFromOptimizer(kernel);
-    apply(pass, kernel);
+      hideAtomicsFromOptimizer(function);
+    apply(pass, function);
     if (step == Votes)
-      restoreHiddenAtomics(kernel);
+      restoreHiddenAtomics(function);
   }
 }

@@ -1,7 +1,8 @@
-//===- Inline.cpp - A kernel without calls --------------------------------===//
+//===- Inline.cpp - Which calls give way to their callee's body -----------===//
 
 #include "Prepare.h"
 #include "gcn/Frontend/LLVMIR.h"
+#include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -10,66 +11,70 @@ using namespace gcn;
 using namespace gcn::banking;
 using namespace llvm;
 
-static const CallBase *getRealCall(const Instruction &instruction) {
+/// The instructions that inlining may add to one function. The largest routine
+/// of the maths library fits several times.
+static constexpr uint64_t growthBudget = 8192;
+
+bool banking::isFunctionCall(const Instruction &instruction) {
   auto *call = dyn_cast<CallBase>(&instruction);
-  const Function *callee = call ? call->getCalledFunction() : nullptr;
-  return callee && (callee->isIntrinsic() ||
-                    callee->getName().starts_with(inlineInstPrefix))
-             ? nullptr
-             : call;
+  if (!call || call->isInlineAsm())
+    return false;
+  const Function *callee = call->getCalledFunction();
+  return !callee || !(callee->isIntrinsic() ||
+                      callee->getName().starts_with(inlineInstPrefix));
 }
 
-/// Counts the instructions that inlining would leave; 0 marks a function that
-/// is still being counted.
-static std::pair<const Instruction *, StringRef>
-measure(const Function &function, DenseMap<const Function *, uint64_t> &sizes) {
-  constexpr uint64_t mostInlined = 1 << 20;
-  sizes[&function] = 0;
-  uint64_t own = 0, inlined = 0;
+/// The callee, if its body may stand in for the call.
+static Function *getCandidate(const Instruction &instruction) {
+  auto *call = dyn_cast<CallInst>(&instruction);
+  Function *callee = call ? call->getCalledFunction() : nullptr;
+  return callee && !callee->isDeclaration() && !callee->isInterposable() &&
+                 !callee->isVarArg() && !call->isNoInline()
+             ? callee
+             : nullptr;
+}
+
+Inliner::Callee Inliner::measure(Function &function) {
+  // To meet a function that is still being measured is to close a cycle.
+  if (auto [entry, isNew] = callees.try_emplace(&function); !isNew) {
+    entry->second.staysCall |= !entry->second.size;
+    return entry->second;
+  }
+  uint64_t size = 0;
   for (const Instruction &instruction : instructions(function)) {
-    ++own;
-    if (isa<IndirectBrInst>(instruction))
-      return {&instruction, "its targets are not known"};
-    const CallBase *call = getRealCall(instruction);
-    if (!call)
-      continue;
-    const Function *callee = call->getCalledFunction();
-    if (call->isInlineAsm())
-      return {call, "it is inline assembly"};
-    if (!callee || callee->isDeclaration() || callee->isInterposable() ||
-        callee->isVarArg() || !isa<CallInst>(call))
-      return {call, "the code that it calls is not known"};
-    if (call->isNoInline() && !function.hasOptNone())
-      return {call, "the callee is marked noinline"};
-    if (!sizes.contains(callee))
-      if (auto obstacle = measure(*callee, sizes); obstacle.first)
-        return obstacle;
-    if (!sizes[callee])
-      return {call, "it is recursive"};
-    if ((inlined += sizes[callee]) > mostInlined)
-      return {call, "inlining would add over a million instructions"};
+    Function *inner = getCandidate(instruction);
+    Callee callee = inner ? measure(*inner) : Callee();
+    size = SaturatingAdd<uint64_t>(size, 1, callee.staysCall ? 0 : callee.size);
   }
-  sizes[&function] = own + inlined;
-  return {};
+  Callee &own = callees[&function];
+  own.size = size;
+  own.staysCall |= !isInlineViable(function).isSuccess();
+  own.isForced = !function.hasAddressTaken() &&
+                 (function.hasFnAttribute(Attribute::AlwaysInline) ||
+                  (function.hasLocalLinkage() && function.hasOneUse()));
+  return own;
 }
 
-std::pair<const Instruction *, StringRef>
-banking::findCallObstacle(const Function &kernel) {
-  DenseMap<const Function *, uint64_t> sizes;
-  return measure(kernel, sizes);
-}
-
-bool banking::inlineCalls(Function &kernel) {
+bool Inliner::run(Function &function) {
+  callees[&function].staysCall = true;
   SmallVector<CallBase *> calls;
-  for (Instruction &instruction : instructions(kernel))
-    if (getRealCall(instruction))
+  for (Instruction &instruction : instructions(function))
+    if (getCandidate(instruction))
       calls.push_back(cast<CallBase>(&instruction));
-  bool hadCalls = !calls.empty();
-  while (!calls.empty()) {
+  bool changed = false;
+  for (uint64_t room = growthBudget; !calls.empty();) {
+    CallBase *call = calls.pop_back_val();
+    Function &body = *call->getCalledFunction();
+    Callee callee = measure(body);
     InlineFunctionInfo info;
-    if (InlineFunction(*calls.pop_back_val(), info).isSuccess())
-      copy_if(info.InlinedCallSites, std::back_inserter(calls),
-              [](CallBase *call) { return getRealCall(*call); });
+    if (callee.staysCall || (!callee.isForced && callee.size > room) ||
+        !InlineFunction(*call, info).isSuccess())
+      continue;
+    changed = true;
+    if (!callee.isForced)
+      room -= std::min<uint64_t>(room, body.getInstructionCount());
+    copy_if(info.InlinedCallSites, std::back_inserter(calls),
+            [](CallBase *inner) { return getCandidate(*inner); });
   }
-  return hadCalls;
+  return changed;
 }

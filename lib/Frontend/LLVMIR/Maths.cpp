@@ -63,7 +63,7 @@ Reg Maths::divide(Reg a, Reg b, Accuracy accuracy) {
     return build.ldexp(quotient, build.sub(exponent(a), exponent(b)));
   }
   // The steps need denormals, which f64 has. Rounding its result is exact.
-  if (shape == s32 && flushesDenormals)
+  if (shape == s32 && mayFlushDenormals)
     return build.convert(
         divideExactly(build.convert(a, s64), build.convert(b, s64)), s32);
   return divideExactly(a, b);
@@ -91,7 +91,7 @@ Reg Maths::sqrt(Reg a, Accuracy accuracy) {
   if (shape == s16 || accuracy.isRough ||
       (flushesDenormals && accuracy.ulps >= 1))
     return build.hardware("sqrt", a);
-  if (flushesDenormals)
+  if (mayFlushDenormals)
     return build.convert(sqrtDouble(build.convert(a, s64)), s32);
   Reg isSmall = build.fcompare(CmpInst::FCMP_OLT, a, 0x1p-96);
   Reg scaled = build.select(isSmall, build.fmul(a, 0x1p32), a),

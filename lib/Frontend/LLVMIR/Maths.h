@@ -19,8 +19,10 @@ struct Accuracy {
 /// The exponentials, logarithms and sines take f32 alone.
 class Maths {
 public:
-  Maths(Builder &build, bool flushesDenormals)
-      : build(build), flushesDenormals(flushesDenormals) {}
+  Maths(Builder &build, llvm::DenormalMode mode)
+      : build(build),
+        flushesDenormals(mode == llvm::DenormalMode::getPreserveSign()),
+        mayFlushDenormals(mode != llvm::DenormalMode::getIEEE()) {}
 
   Reg divide(Reg a, Reg b, Accuracy accuracy);
   Reg sqrt(Reg a, Accuracy accuracy);
@@ -47,7 +49,8 @@ private:
 
   Builder &build;
   /// Of f32.
-  bool flushesDenormals;
+  /// Of f32. In a dynamic mode only the second holds.
+  bool flushesDenormals, mayFlushDenormals;
 };
 
 } // namespace gcn::banking

@@ -61,10 +61,12 @@ unsigned Translator::getPieceSize(AddressKind kind, unsigned size,
     return size > 8 && size <= 12 && build.chip.hasOpcode(S_LOAD_DWORDX3_IMM)
                ? 12
                : bit_floor(std::min<unsigned>(alignTo(size, 4), 64));
-  unsigned widest = 16;
+  unsigned widest =
+      kind == AddressKind::Scratch && build.facts.reachesScratchByBuffer ? 4
+                                                                         : 16;
   auto takesAnyAddress = [&] {
     return kind == AddressKind::Global &&
-           module.machine.getSubtargetImpl(kernel)->checkFeatures(
+           module.machine.getSubtargetImpl(function)->checkFeatures(
                "+unaligned-access-mode,+unaligned-buffer-access");
   };
   if (kind == AddressKind::LDS || (alignment < 4 && !takesAnyAddress()))
@@ -168,6 +170,8 @@ static std::optional<unsigned> getAtomicOpcode(AtomicRMWInst::BinOp operation) {
       {Atomic::FAdd, G_ATOMICRMW_FADD},
       {Atomic::FMax, G_ATOMICRMW_FMAX},
       {Atomic::FMin, G_ATOMICRMW_FMIN},
+      {Atomic::USubCond, G_ATOMICRMW_USUB_COND},
+      {Atomic::USubSat, G_ATOMICRMW_USUB_SAT},
       {Atomic::UIncWrap, G_ATOMICRMW_UINC_WRAP},
       {Atomic::UDecWrap, G_ATOMICRMW_UDEC_WRAP}};
   for (auto [known, opcode] : opcodes)

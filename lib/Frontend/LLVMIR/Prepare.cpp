@@ -2,6 +2,7 @@
 
 #include "Prepare.h"
 #include "gcn/Bridge/Guards.h"
+#include "gcn/Bridge/Target.h"
 #include "gcn/Dialect/MemoryModel.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/CodeGen/LibcallLoweringInfo.h"
@@ -27,16 +28,16 @@ Preparer::Preparer(TargetMachine &machine)
 
 Preparer::~Preparer() = default;
 
-void Preparer::forget(Function &kernel) {
-  functions.clear(kernel, kernel.getName());
+void Preparer::forget(Function &function) {
+  functions.clear(function, function.getName());
 }
 
-void Preparer::apply(StringRef pipeline, Function &kernel) {
+void Preparer::apply(StringRef pipeline, Function &function) {
   auto [entry, isNew] = pipelines.try_emplace(pipeline);
   if (isNew)
     cantFail(builder->parsePassPipeline(entry->second, pipeline));
-  modules.getResult<LibcallLoweringModuleAnalysis>(*kernel.getParent());
-  entry->second.run(kernel, functions);
+  modules.getResult<LibcallLoweringModuleAnalysis>(*function.getParent());
+  entry->second.run(function, functions);
 }
 
 static bool addPreheaders(DominatorTree &dominance, LoopInfo &nest) {
@@ -48,43 +49,44 @@ static bool addPreheaders(DominatorTree &dominance, LoopInfo &nest) {
   return changed;
 }
 
-void Preparer::structure(Function &kernel) {
-  if (count_if(kernel,
+void Preparer::structure(Function &function) {
+  if (count_if(function,
                [](const BasicBlock &block) { return succ_empty(&block); }) != 1)
-    apply("amdgpu-unify-divergent-exit-nodes", kernel);
+    apply("amdgpu-unify-divergent-exit-nodes", function);
   // The new blocks have no branches, so what is known of divergence holds.
-  UniformityInfo &uniformity = get<UniformityInfoAnalysis>(kernel);
-  addPreheaders(get<DominatorTreeAnalysis>(kernel), get<LoopAnalysis>(kernel));
-  bool isDone = structureNested(kernel, get<DominatorTreeAnalysis>(kernel),
-                                get<LoopAnalysis>(kernel), uniformity);
-  forget(kernel);
+  UniformityInfo &uniformity = get<UniformityInfoAnalysis>(function);
+  addPreheaders(get<DominatorTreeAnalysis>(function),
+                get<LoopAnalysis>(function));
+  bool isDone = structureNested(function, get<DominatorTreeAnalysis>(function),
+                                get<LoopAnalysis>(function), uniformity);
+  forget(function);
   if (isDone)
     return;
   apply("amdgpu-unify-divergent-exit-nodes,fix-irreducible,loop-simplify,unify-"
         "loop-exits",
-        kernel);
-  hideValuesFromStructurizer(kernel);
-  forget(kernel);
-  apply("structurizecfg", kernel);
+        function);
+  hideValuesFromStructurizer(function);
+  forget(function);
+  apply("structurizecfg", function);
 }
 
-void Preparer::shapeControlFlow(Function &kernel) {
+void Preparer::shapeControlFlow(Function &function) {
   // The structurizer takes every terminator for a branch.
-  if (any_of(kernel, [](const BasicBlock &block) {
+  if (any_of(function, [](const BasicBlock &block) {
         return isa<SwitchInst>(block.getTerminator());
       }))
-    apply("lower-switch", kernel);
-  if (removeUnreachableBlocks(kernel))
-    forget(kernel);
+    apply("lower-switch", function);
+  if (removeUnreachableBlocks(function))
+    forget(function);
   auto diverges = [&](const BasicBlock &block) {
-    return get<UniformityInfoAnalysis>(kernel).hasDivergentTerminator(block);
+    return get<UniformityInfoAnalysis>(function).hasDivergentTerminator(block);
   };
-  bool isDivergent = kernel.size() > 1 && any_of(kernel, diverges);
+  bool isDivergent = function.size() > 1 && any_of(function, diverges);
   if (isDivergent)
-    structure(kernel);
+    structure(function);
 
-  DominatorTree &dominance = get<DominatorTreeAnalysis>(kernel);
-  LoopInfo &nest = get<LoopAnalysis>(kernel);
+  DominatorTree &dominance = get<DominatorTreeAnalysis>(function);
+  LoopInfo &nest = get<LoopAnalysis>(function);
   bool changed = addPreheaders(dominance, nest);
   if (SmallVector<Loop *, 4> outerFirst = nest.getLoopsInPreorder();
       isDivergent)
@@ -98,13 +100,13 @@ void Preparer::shapeControlFlow(Function &kernel) {
   PreservedAnalyses kept;
   kept.preserve<DominatorTreeAnalysis>();
   kept.preserve<LoopAnalysis>();
-  functions.invalidate(kernel, kept);
+  functions.invalidate(function, kept);
 }
 
 /// Indices are 64 bits wide, and nearly always fit into 32.
-static bool bypassWideDivisions(Function &kernel) {
+static bool bypassWideDivisions(Function &function) {
   SmallVector<BasicBlock *> blocks;
-  for (BasicBlock &block : kernel)
+  for (BasicBlock &block : function)
     if (any_of(block, [](const Instruction &op) {
           return op.isIntDivRem() && op.getType()->isIntegerTy(64) &&
                  !isa<Constant>(op.getOperand(1));
@@ -115,12 +117,12 @@ static bool bypassWideDivisions(Function &kernel) {
   return !blocks.empty();
 }
 
-void Preparer::reduceStrength(Function &kernel) {
-  apply("loop(loop-reduce)", kernel);
+void Preparer::reduceStrength(Function &function) {
+  apply("loop(loop-reduce)", function);
   // It gives each exit a block. Where the exits lead to one place, that would
   // take a lane mask to tell them apart.
   SmallVector<BasicBlock *> exits;
-  for (const Loop *loop : get<LoopAnalysis>(kernel).getLoopsInPreorder())
+  for (const Loop *loop : get<LoopAnalysis>(function).getLoopsInPreorder())
     if (!loop->getExitingBlock())
       loop->getUniqueExitBlocks(exits);
   bool changed = false;
@@ -129,17 +131,34 @@ void Preparer::reduceStrength(Function &kernel) {
         isa<BranchInst>(exit->getFirstNonPHIIt()))
       changed |= TryToSimplifyUncondBranchFromEmptyBlock(exit);
   if (changed)
-    forget(kernel);
+    forget(function);
 }
 
-void Preparer::run(Function &kernel) {
-  if (inlineCalls(kernel))
-    apply("simplifycfg,early-cse", kernel);
-  expandInstructions(kernel);
-  if (!get<LoopAnalysis>(kernel).empty())
-    reduceStrength(kernel);
-  if (bypassWideDivisions(kernel))
-    forget(kernel);
-  markUnwrittenLoads(kernel);
-  shapeControlFlow(kernel);
+bool Preparer::addLaneLoops(Function &function) {
+  bool changed = buildLaneLoops(function, [&](const Use &use) {
+    return get<UniformityInfoAnalysis>(function).isDivergentUse(use);
+  });
+  if (changed)
+    forget(function);
+  return changed;
+}
+
+void Preparer::run(Function &function) {
+  if (inliner.run(function))
+    apply("simplifycfg,early-cse", function);
+  if (lowerDynamicStack(function))
+    forget(function);
+  expandInstructions(function);
+  if (!get<LoopAnalysis>(function).empty())
+    reduceStrength(function);
+  if (bypassWideDivisions(function))
+    forget(function);
+  // What a called function's memory has been through is not known.
+  if (isKernel(function))
+    markUnwrittenLoads(function);
+  addLaneLoops(function);
+  // A phi of the structurizer's can make a uniform operand look divergent.
+  do
+    shapeControlFlow(function);
+  while (function.size() > 1 && addLaneLoops(function));
 }

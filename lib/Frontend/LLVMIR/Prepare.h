@@ -16,44 +16,77 @@ class TargetMachine;
 
 namespace gcn::banking {
 
-/// A call that cannot be inlined or a branch that cannot be structured, and
-/// why.
-std::pair<const llvm::Instruction *, llvm::StringRef>
-findCallObstacle(const llvm::Function &kernel);
-/// Returns whether there were any.
-bool inlineCalls(llvm::Function &kernel);
+/// Whether it calls a function, as opposed to an intrinsic or assembly.
+bool isFunctionCall(const llvm::Instruction &instruction);
+bool asksForMissingInstructions(const llvm::Function &function,
+                                const Chip &chip);
+
+/// Inlines a callee if all that it calls in turn fits into the caller's budget.
+class Inliner {
+public:
+  /// Returns whether it inlined any. From here on the function's IR is not the
+  /// input's, so it is never inlined itself.
+  bool run(llvm::Function &function);
+
+private:
+  struct Callee {
+    /// The instructions that are left with all calls inlined.
+    uint64_t size = 0;
+    bool staysCall = false;
+    /// It asks to be inlined, or nothing else calls it.
+    bool isForced = false;
+  };
+  Callee measure(llvm::Function &function);
+
+  llvm::DenseMap<const llvm::Function *, Callee> callees;
+};
+
+/// The operand bundle in which a call gets the top of a dynamic stack.
+inline constexpr llvm::StringLiteral stackBundle = "gcn.stack";
+/// Makes arithmetic of dynamic `alloca`s. Returns whether there were any.
+bool lowerDynamicStack(llvm::Function &function);
+
+/// Builds the loops for wave reductions, and for operands that must be scalar
+/// but differ between lanes. Returns whether there were any.
+bool buildLaneLoops(llvm::Function &function,
+                    llvm::function_ref<bool(const llvm::Use &)> diverges);
 
 /// Structures the divergent branches if all are well nested. Otherwise it
 /// changes nothing, and returns false.
-bool structureNested(llvm::Function &kernel,
+bool structureNested(llvm::Function &function,
                      const llvm::DominatorTree &dominance,
                      const llvm::LoopInfo &loops,
                      llvm::UniformityInfo &uniformity);
 
-/// Runs each of LLVM's utilities only on a kernel that has work for it.
+/// Runs each of LLVM's utilities only on a function that has work for it.
 class Preparer {
 public:
   explicit Preparer(llvm::TargetMachine &machine);
   ~Preparer();
 
-  /// Afterwards the kernel has no calls and no switches, and each loop has a
+  /// Runs LLVM's passes that change signatures or lay out shared variables, if
+  /// the module has work for them.
+  void run(llvm::Module &module);
+  /// Afterwards the function has no switches, and each loop has a
   /// preheader. If any branch diverges, its control flow is structured and in
   /// loop-closed form.
-  void run(llvm::Function &kernel);
+  void run(llvm::Function &function);
 
   template <typename Analysis>
-  typename Analysis::Result &get(llvm::Function &kernel) {
-    return functions.getResult<Analysis>(kernel);
+  typename Analysis::Result &get(llvm::Function &function) {
+    return functions.getResult<Analysis>(function);
   }
-  void forget(llvm::Function &kernel);
+  void forget(llvm::Function &function);
 
 private:
-  void apply(llvm::StringRef pipeline, llvm::Function &kernel);
-  void expandInstructions(llvm::Function &kernel);
-  void reduceStrength(llvm::Function &kernel);
-  void structure(llvm::Function &kernel);
-  void shapeControlFlow(llvm::Function &kernel);
+  void apply(llvm::StringRef pipeline, llvm::Function &function);
+  void expandInstructions(llvm::Function &function);
+  void reduceStrength(llvm::Function &function);
+  void structure(llvm::Function &function);
+  void shapeControlFlow(llvm::Function &function);
+  bool addLaneLoops(llvm::Function &function);
 
+  Inliner inliner;
   std::unique_ptr<llvm::PassBuilder> builder;
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;

@@ -133,10 +133,11 @@ static BasicBlock *chainArms(Fork &fork) {
   return flow;
 }
 
-bool banking::structureNested(Function &kernel, const DominatorTree &dominance,
+bool banking::structureNested(Function &function,
+                              const DominatorTree &dominance,
                               const LoopInfo &loops,
                               UniformityInfo &uniformity) {
-  ReversePostOrderTraversal<Function *> order(&kernel);
+  ReversePostOrderTraversal<Function *> order(&function);
   if (containsIrreducibleCFG<BasicBlock *>(order, loops))
     return false;
   DenseMap<BasicBlock *, Frontier> frontiers = findFrontiers(dominance);

@@ -1,4 +1,4 @@
-//===- Translator.cpp - One kernel, instruction by instruction ------------===//
+//===- Translator.cpp - One function, instruction by instruction ----------===//
 
 #include "Translator.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -29,15 +29,14 @@ unsigned banking::getNumBytes(Type *type, const DataLayout &layout) {
   return size;
 }
 
-Translator::Translator(const Function &kernel, FuncOp func,
+Translator::Translator(const Function &function, FuncOp func,
                        const ModuleFacts &module, const Analyses &analyses,
-                       const KernelLayout &layout, const KernelInputs &inputs,
+                       const FunctionLayout &layout, const KernelInputs &inputs,
                        Refusal &refusal)
     : build(func, analyses.dominance, analyses.loops), integers(build),
-      maths(build, kernel.getDenormalMode(APFloat::IEEEsingle()) ==
-                       DenormalMode::getPreserveSign()),
-      kernel(kernel), layout(layout), func(func), module(module),
-      analyses(analyses), inputs(inputs), dataLayout(kernel.getDataLayout()),
+      maths(build, function.getDenormalMode(APFloat::IEEEsingle())),
+      function(function), layout(layout), func(func), module(module),
+      analyses(analyses), inputs(inputs), dataLayout(function.getDataLayout()),
       refusal(refusal), fusesFloatOps(module.machine.Options.AllowFPOpFusion ==
                                       FPOpFusion::Fast) {}
 
@@ -52,7 +51,7 @@ std::string banking::getNameInMessages(const Instruction &op) {
 void Translator::refuse(const Twine &reason) {
   if (!refusal)
     refusal = {build.loc,
-               current ? getNameInMessages(*current) : kernel.getName().str(),
+               current ? getNameInMessages(*current) : function.getName().str(),
                reason.str()};
 }
 
@@ -208,6 +207,7 @@ void Translator::translate(const Instruction &op) {
   case Instruction::Br:
     return translateBranch(cast<BranchInst>(op));
   case Instruction::Ret:
+    return translateReturn(cast<ReturnInst>(op));
   case Instruction::Unreachable:
     build.emit(opcode::S_ENDPGM, {}, {});
     return;
@@ -245,7 +245,7 @@ void Translator::translate(const Instruction &op) {
     if (auto *conversion = dyn_cast<CastInst>(&op))
       return translateCast(*conversion);
     if (!op.isBinaryOp() && !op.isUnaryOp())
-      return refuse("a kernel cannot do that");
+      return refuse("GPU code cannot do that");
     return op.getType()->isFPOrFPVectorTy() ? translateFloat(op)
                                             : translateInteger(op);
   }
@@ -254,7 +254,7 @@ void Translator::translate(const Instruction &op) {
 void Translator::run(function_ref<mlir::Location(const Instruction &)> locate) {
   mlir::Region &body = func.getBody();
   body.front().clear();
-  ReversePostOrderTraversal<const Function *> order(&kernel);
+  ReversePostOrderTraversal<const Function *> order(&function);
   for (const BasicBlock *block : order)
     build.addBlock(*block, block->isEntryBlock() ? &body.front()
                                                  : &body.emplaceBlock());
@@ -265,19 +265,31 @@ void Translator::run(function_ref<mlir::Location(const Instruction &)> locate) {
   for (const BasicBlock *block : order)
     createSlots(*block);
 
-  build.enter(kernel.getEntryBlock());
+  build.enter(function.getEntryBlock());
   readInputs();
-  readArguments();
+  if (func.getKernel())
+    readArguments();
+  else
+    receiveArguments();
   for (const BasicBlock *block : order) {
     build.loc = locate(*block->getFirstNonPHIIt());
     enterBlock(*block);
     for (const Instruction &op : *block) {
       if (refusal)
         return;
+      for (const DbgVariableRecord &record :
+           filterDbgVars(op.getDbgRecordRange()))
+        if (!record.isDbgDeclare())
+          noteAssignment(record);
       current = &op;
       build.loc = locate(op);
       translate(op);
     }
   }
+  if (refusal)
+    return;
+  if (!func.getKernel())
+    preserveNamedSGPRs();
+  attachAssignments();
   eraseDeadCode(func);
 }

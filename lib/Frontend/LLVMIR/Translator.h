@@ -1,4 +1,4 @@
-//===- Translator.h - One kernel, instruction by instruction ----*- C++ -*-===//
+//===- Translator.h - One function, instruction by instruction --*- C++ -*-===//
 //
 // The translation of a value is a list of bytes. Its scalars follow each other
 // without padding, and an `i1` takes one entry, which is a boolean.
@@ -9,14 +9,19 @@
 #define GCN_LIB_FRONTEND_LLVMIR_TRANSLATOR_H
 
 #include "Integers.h"
-#include "Kernel.h"
+#include "Layout.h"
 #include "Maths.h"
+#include "gcn/Dialect/Variables.h"
 #include "gcn/Frontend/LLVMIR.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 
 namespace gcn::banking {
+
+class Borrower;
+struct Convention;
 
 struct Analyses {
   const llvm::DominatorTree &dominance;
@@ -24,16 +29,20 @@ struct Analyses {
   llvm::UniformityInfo &uniformity;
 };
 
-/// What the translators of a module's kernels have in common.
+/// What the translators of a module's functions have in common.
 struct ModuleFacts {
   llvm::TargetMachine &machine;
   IRLinks &links;
   llvm::SmallVector<InstOp> inlineInsts;
+  RuleQuery hasRule;
+  Borrower &borrower;
 };
 
 /// The entries that a value of the type takes.
 unsigned getNumBytes(llvm::Type *type, const llvm::DataLayout &layout);
 unsigned getNumElements(llvm::Type *type);
+/// The members of a struct, or else the type itself unless it is void.
+llvm::ArrayRef<llvm::Type *> getResultTypes(llvm::Type *const &type);
 /// The opcode, or what a call calls.
 std::string getNameInMessages(const llvm::Instruction &op);
 
@@ -41,9 +50,9 @@ class Translator {
 public:
   using Operands = llvm::ArrayRef<llvm::ArrayRef<Byte>>;
 
-  Translator(const llvm::Function &kernel, FuncOp func,
+  Translator(const llvm::Function &function, FuncOp func,
              const ModuleFacts &module, const Analyses &analyses,
-             const KernelLayout &layout, const KernelInputs &inputs,
+             const FunctionLayout &layout, const KernelInputs &inputs,
              Refusal &refusal);
 
   /// `locate` gives each instruction's location.
@@ -53,6 +62,7 @@ public:
   // What the translation of an intrinsic works with.
 
   void refuse(const llvm::Twine &reason);
+  bool hasRefused() const { return bool(refusal); }
   llvm::ArrayRef<Byte> get(const llvm::Value *value);
   /// In one register, with the shape of its type.
   Reg getWhole(const llvm::Value *value);
@@ -107,6 +117,15 @@ public:
   Reg readAperture(llvm::StringRef name, Shape shape = s64);
 
   // Calls.cpp.
+  Reg copyOutOf(Reg physical);
+  Reg readStackPointer();
+
+  // Borrow.cpp.
+  void borrow(const llvm::CallInst &call);
+
+  // Intrinsics.cpp.
+  /// Each result is in a register of its own. A boolean is the lowest bit.
+  void defineFromWords(const llvm::CallInst &call, llvm::ArrayRef<Reg> results);
   /// The intrinsic's name, and its operands in registers.
   llvm::SmallVector<Input, 8> getHardwareInputs(const llvm::CallInst &call);
   /// A `g_intrinsic` with the effects of `call`.
@@ -123,8 +142,8 @@ public:
   Builder build;
   Integers integers;
   Maths maths;
-  const llvm::Function &kernel;
-  const KernelLayout &layout;
+  const llvm::Function &function;
+  const FunctionLayout &layout;
 
 private:
   /// A divergent branch, at the block where its lanes reconverge.
@@ -187,11 +206,33 @@ private:
 
   // Addresses.cpp.
   Reg getAddress(const llvm::GlobalValue &global);
+  Reg notePrivateAddress(Reg address, llvm::Align alignment);
+  Reg getFrameAddress(int object, llvm::Align alignment);
   void translateAlloca(const llvm::AllocaInst &op);
   void translateElementAddress(const llvm::GetElementPtrInst &op);
   void translateSpaceCast(const llvm::Instruction &op);
 
   // Calls.cpp.
+  /// The values that a call takes in registers.
+  using Transfers = llvm::SmallVector<std::pair<PhysReg, Reg>>;
+  Reg copyInto(PhysReg reg, Reg value);
+  Reg readAtEntry(PhysReg reg);
+  void receiveArguments();
+  void translateReturn(const llvm::ReturnInst &op);
+  void preserveNamedSGPRs();
+  void passInputs(const llvm::CallInst &call, Transfers &transfers);
+  void passOperands(const llvm::CallInst &call, const Convention &convention,
+                    Transfers &transfers);
+  void translateFunctionCall(const llvm::CallInst &call);
+
+  // Variables.cpp.
+  void noteAssignment(const llvm::DbgVariableRecord &record);
+  void attachAssignments();
+
+  // Assembly.cpp.
+  void translateAssembly(const llvm::CallInst &call);
+
+  // Intrinsics.cpp.
   void translateCall(const llvm::CallInst &call);
   bool fitsRegister(llvm::Type *type);
   void translateInlineInst(const llvm::CallInst &call, InstOp written);
@@ -208,6 +249,8 @@ private:
   llvm::BumpPtrAllocator arena;
   llvm::DenseMap<const llvm::Value *, llvm::ArrayRef<Byte>> values;
   llvm::SmallDenseMap<KernelInput, Reg> inputValues;
+  /// Where the caller wants a result that is too large for registers.
+  Reg resultAddress;
 
   llvm::DenseMap<const llvm::BasicBlock *, Reconvergence> reconvergences;
   llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<Slot, 0>> slots;
@@ -215,6 +258,13 @@ private:
   llvm::SmallVector<Reg> carriedMasks;
   /// Uniform values that only the vector unit can compute.
   llvm::DenseSet<const llvm::Value *> vectorValues;
+
+  llvm::DenseMap<const llvm::BasicBlock *,
+                 llvm::SmallVector<VariableAssignment, 0>>
+      assignments;
+  llvm::DenseMap<llvm::DebugVariable, int64_t> assignedWords;
+  /// A register and a word of it, by the number that marks them.
+  llvm::SmallVector<std::pair<Reg, unsigned>, 0> assignedValues;
 
   /// By address and size.
   llvm::DenseMap<std::pair<Reg, unsigned>, mlir::Operation *> constantLoads;
@@ -230,6 +280,7 @@ struct Expansion {
 void addIntegerExpansions(std::vector<Expansion> &expansions);
 void addFloatExpansions(std::vector<Expansion> &expansions);
 void addMemoryExpansions(std::vector<Expansion> &expansions);
+void addBufferExpansions(std::vector<Expansion> &expansions);
 void addWaveExpansions(std::vector<Expansion> &expansions);
 
 } // namespace gcn::banking

@@ -18,11 +18,11 @@ static bool readsOneLane(Intrinsic::ID id) {
 static void translateLaneMove(Translator &t, const CallInst &call) {
   Builder &build = t.build;
   Intrinsic::ID id = call.getIntrinsicID();
-  if (call.getType()->isIntOrIntVectorTy(1) ||
-      call.getType()->isAggregateType())
-    return t.refuse("it moves numbers, not booleans or aggregates");
+  if (call.getType()->isAggregateType())
+    return t.refuse("it moves numbers, not aggregates");
   SmallVector<Input, 8> inputs = t.getHardwareInputs(call);
   bool hasOld = id == Intrinsic::amdgcn_update_dpp ||
+                id == Intrinsic::amdgcn_set_inactive ||
                 id == Intrinsic::amdgcn_permlane16 ||
                 id == Intrinsic::amdgcn_permlanex16;
   auto isData = [&](unsigned index) {
@@ -123,7 +123,7 @@ static void translateBarrier(Translator &t, const CallInst &call) {
   bool isWorkgroups =
       id == Intrinsic::amdgcn_s_barrier ||
       cast<ConstantInt>(call.getArgOperand(0))->getSExtValue() == workgroup;
-  if (isWorkgroups && getMostThreads(t.kernel) <= build.chip.getLanes()) {
+  if (isWorkgroups && getMostThreads(t.function) <= build.chip.getLanes()) {
     if (id != Intrinsic::amdgcn_s_barrier_signal)
       t.emitHardware(call, {}, {build.name("llvm.amdgcn.wave.barrier")});
   } else if (id != Intrinsic::amdgcn_s_barrier ||
@@ -161,8 +161,8 @@ static void translatePosition(Translator &t, const CallInst &call) {
   bool isWave = id == Intrinsic::amdgcn_wave_id;
   if (!build.chip.hasFeature(isWave ? "architected-sgprs" : "clusters"))
     return t.refuse(build.chip.getName() + " does not have it");
-  if (!isWave && t.kernel.hasFnAttribute("amdgpu-cluster-dims") &&
-      t.kernel.getFnAttribute("amdgpu-cluster-dims").getValueAsString() ==
+  if (!isWave && t.function.hasFnAttribute("amdgpu-cluster-dims") &&
+      t.function.getFnAttribute("amdgpu-cluster-dims").getValueAsString() ==
           "0,0,0")
     return t.define(call, build.constant(0));
   Reg fields = t.readAperture(isWave ? "ttmp8" : "ttmp6", s32);
@@ -180,7 +180,8 @@ void banking::addWaveExpansions(std::vector<Expansion> &expansions) {
       {{{amdgcn_workitem_id_x, amdgcn_workitem_id_y, amdgcn_workitem_id_z,
          amdgcn_workgroup_id_x, amdgcn_workgroup_id_y, amdgcn_workgroup_id_z,
          amdgcn_kernarg_segment_ptr, amdgcn_implicitarg_ptr,
-         amdgcn_dispatch_ptr, amdgcn_queue_ptr, amdgcn_dispatch_id},
+         amdgcn_dispatch_ptr, amdgcn_queue_ptr, amdgcn_dispatch_id,
+         amdgcn_lds_kernel_id},
         "an input register, which is requested just if it is used",
         [](Translator &t, const CallInst &call) {
           t.define(call, t.getInput(*getInput(call.getIntrinsicID())));
@@ -199,7 +200,8 @@ void banking::addWaveExpansions(std::vector<Expansion> &expansions) {
         translateLaneCount},
        {{amdgcn_readlane, amdgcn_readfirstlane, amdgcn_writelane,
          amdgcn_update_dpp, amdgcn_mov_dpp, amdgcn_permlane16,
-         amdgcn_permlanex16, amdgcn_permlane64},
+         amdgcn_permlanex16, amdgcn_permlane64, amdgcn_set_inactive,
+         amdgcn_strict_wwm, amdgcn_wwm},
         "a word at a time",
         translateLaneMove},
        {{amdgcn_ballot, amdgcn_icmp, amdgcn_fcmp},

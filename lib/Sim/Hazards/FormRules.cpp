@@ -133,11 +133,11 @@ static bool negatesFactor(const Profile &profile, const Builder &builder) {
 // clang-format off
 static constexpr FormRule rules[] = {
   // RDNA3 ISA 7.6; RDNA4 and CDNA5 ISA 7.8.
-  {"dual-banks", rdna | cdna5, kind::dual, sharesBank,
+  {"dual-banks", fromRdna3, kind::dual, sharesBank,
    "both halves of a v_dual read from one VGPR bank through one port"},
   {"dual-results", cdna5, kind::dual, sharesResult,
    "both halves of a v_dual write one VGPR"},
-  {"dual-scalars", rdna | cdna5, kind::dual, hasTooManyScalars,
+  {"dual-scalars", fromRdna3, kind::dual, hasTooManyScalars,
    "a v_dual reads more than two SGPRs and literals"},
   {"dual-overwrite", rdna4 | cdna5, kind::dual, overwritesSourceOfY,
    "the first half of a v_dual overwrites a source of the second"},
@@ -152,7 +152,7 @@ static constexpr FormRule rules[] = {
   {"shift-last-vgpr", cdna, kind::valu, shiftsByLastVgpr,
    "a 64-bit shift misreads an amount in the wave's last VGPR"},
   // llvm-project 216835.
-  {"dpp-reversed", cdna | rdna | cdna5, kind::dpp, isReversed,
+  {"dpp-reversed", cdna | rdna2 | fromRdna3, kind::dpp, isReversed,
    "in this reversed operation, DPP moves src1 between lanes and not src0"},
   // ROCm/rocMLIR 2459.
   {"packed-fma-op-sel", cdna4, kind::valu, takesHighWordOfSrc1,

@@ -159,7 +159,7 @@ void HazardChecker::History::checkSpacing(Wave &wave, const Profile &second,
 void HazardChecker::History::checkSequences(Wave &wave,
                                             const Profile &profile) {
   Architectures architecture = wave.chip.architecture;
-  bool isWideRdna3 = architecture == architecture::rdna3 && wave.size == 64;
+  bool isWideRdna3 = architecture & architecture::gfx11 && wave.size == 64;
   if (isWideRdna3 || architecture == architecture::rdna4)
     staleScalars.check(wave, profile);
   if (isWideRdna3)

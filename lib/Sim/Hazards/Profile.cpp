@@ -72,17 +72,20 @@ static bool placesResult(const Builder &builder) {
           builder.getImmediate(OperandName::src2_modifiers) & modifier::opSel);
 }
 
-static Kinds getMfmaKind(StringRef name) {
+static Kinds getMfmaKind(StringRef name, const Chip &chip) {
   if (name.ends_with("F64"))
     return kind::dgemm;
-  return name.ends_with("F32") && !name.ends_with("XF32") ? kind::sgemm
-                                                          : kind::xdl;
+  // CDNA2 has one pipeline for all other products.
+  return chip.architecture != architecture::cdna2 && name.ends_with("F32") &&
+                 !name.ends_with("XF32")
+             ? kind::sgemm
+             : kind::xdl;
 }
 
 static Kinds getVectorKinds(const Builder &builder) {
   StringRef name = builder.name.drop_front(strlen("V_"));
   if (startsWithAny(name, {"MFMA_", "SMFMAC_"}))
-    return kind::valu | getMfmaKind(name);
+    return kind::valu | getMfmaKind(name, builder.chip);
   name.consume_front("S_");
   Kinds kinds =
       StringSwitch<Kinds>(name.split('_').first)
@@ -132,6 +135,8 @@ static Kinds getKinds(const Builder &builder) {
 static unsigned getMfmaPasses(const Builder &builder, const Profile &profile) {
   if (builder.name.contains("_4X4X"))
     return 2;
+  if (builder.chip.architecture == architecture::cdna2)
+    return builder.name.contains("_16X16X") ? 8 : 16;
   unsigned dwords = profile.find(role::writesVgpr).count;
   unsigned passes = dwords == 4 ? 4 : dwords / 2;
   bool isOneBlock = dwords == (builder.name.contains("_16X16X") ? 4 : 16);

@@ -95,7 +95,7 @@ void StaleScalars::check(Wave &wave, const Profile &profile) {
   }
   if (profile.is(kind::valu))
     expose(wave.chip, profile);
-  else if (wave.chip.architecture == architecture::rdna3 &&
+  else if (wave.chip.architecture & architecture::gfx11 &&
            profile.is(kind::waitsSaSdst))
     exposed.reset();
   noteWrites(wave, profile);

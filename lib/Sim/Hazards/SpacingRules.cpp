@@ -26,7 +26,7 @@ static constexpr Gap untilWritten(unsigned count, unsigned transcendentals) {
 }
 
 static unsigned afterWideStore(const Pair &pair) {
-  return pair.first.hasScalarOffset ? 1 : 2;
+  return (pair.architecture == cdna2 ? 1 : 2) - pair.first.hasScalarOffset;
 }
 
 static bool accumulatesInPlace(const Pair &pair) {
@@ -75,6 +75,8 @@ static unsigned untilMfmaAddend(const Pair &pair) {
       return 4;
     return isChain && second.is(dgemm) ? 0 : isCdna4 ? 17 : 9;
   }
+  if (pair.architecture == cdna2)
+    return accumulatesInPlace(pair) ? 0 : first.duration + second.is(dgemm);
   if (isChain && second.is(first.kinds & mfma))
     return first.duration == 2 ? 2 : 0;
   if (first.is(sgemm))
@@ -105,7 +107,7 @@ static constexpr SpacingRule rules[] = {
   {"sgpr-to-vmem", cdna,
    {valu, writesSgpr}, {vmem, readsSgpr}, waitStates(5),
    "a memory instruction reads an SGPR that the VALU wrote"},
-  {"sgpr-to-constant", cdna,
+  {"sgpr-to-constant", fromCdna3,
    {valu, writesSgpr | writesExec}, {valu, constant}, waitStates(2),
    "the VALU reads a scalar register that it wrote"},
   {"sgpr-to-lane-select", cdna,
@@ -117,24 +119,27 @@ static constexpr SpacingRule rules[] = {
   {"exec-to-dpp", cdna,
    {valu, writesExec}, {dpp, readsExec}, waitStates(5),
    "DPP follows a VALU write to EXEC"},
-  {"exec-to-lanes", cdna,
+  {"exec-to-lanes", fromCdna3,
    {valu, writesExec}, {laneAccess | permlane | mfma, readsExec}, waitStates(4),
    "a lane access, permutation or MFMA follows a VALU write to EXEC"},
+  {"exec-to-mfma", cdna2,
+   {valu, writesExec}, {mfma, readsExec}, waitStates(4),
+   "an MFMA follows a VALU write to EXEC"},
   // The tables name no operand, but AMD's own GEMMs (ROCm/aiter) read the second
   // source at once.
   {"vgpr-to-dpp", cdna,
    {valu, writesVgpr}, {dpp, permuted}, waitStates(2),
    "DPP reads a VGPR that the VALU wrote"},
-  {"vgpr-to-readlane", cdna,
+  {"vgpr-to-readlane", fromCdna3,
    {valu, writesVgpr}, {laneAccess, readsVgpr}, waitStates(1),
    "a lane is read from a VGPR that the VALU wrote"},
   {"vgpr-to-permlane", cdna4,
    {valu, writesVgpr}, {permlane, readsVgpr}, waitStates(2),
    "v_permlane reads a VGPR that the VALU wrote"},
-  {"placed-result", cdna,
+  {"placed-result", fromCdna3,
    {placesResult, writesVgpr}, {valu, readsVgpr | mergesVgpr}, waitStates(1),
    "the VALU reads a result that SDWA or op_sel placed"},
-  {"trans-result", cdna,
+  {"trans-result", fromCdna3,
    {trans, writesVgpr}, {valu, readsVgpr, trans}, waitStates(1),
    "the VALU reads the result of a transcendental"},
   // The documents exempt a store with an SGPR offset; llvm-project 197267 does
@@ -166,10 +171,10 @@ static constexpr SpacingRule rules[] = {
    "the VALU overwrites the addend of an MFMA"},
 
   // RDNA3 ISA 7.2.8 and 7.9, and their counterparts in RDNA4 and CDNA5.
-  {"cmpx-to-permlane", rdna | cdna5,
+  {"cmpx-to-permlane", fromRdna3,
    {valu, writesExec}, {permlane, readsExec}, vectorInstructions(1),
    "v_permlane follows v_cmpx"},
-  {"wmma-to-factor", rdna | cdna5,
+  {"wmma-to-factor", fromRdna3,
    {wmma, writesVgpr}, {wmma, factor}, vectorInstructions(9, untilWmmaResult),
    "a WMMA multiplies by the result of another"},
 
@@ -178,7 +183,7 @@ static constexpr SpacingRule rules[] = {
   {"trans-use", rdna3,
    {trans, writesVgpr}, {valu, readsVgpr}, untilWritten(6, 2),
    "the VALU reads the result of a transcendental without a wait for va_vdst"},
-  {"dual-parity", rdna3,
+  {"dual-parity", gfx11,
    {valu, writesVgpr}, {dual, sameParity}, untilWritten(6, 0),
    "a v_dual with two sources of the same parity reads a fresh result"},
 

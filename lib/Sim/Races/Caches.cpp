@@ -25,7 +25,8 @@ CacheLayout::CacheLayout(const Kernel &kernel) {
         (descriptor.compute_pgm_rsrc1 & COMPUTE_PGM_RSRC1_GFX10_PLUS_WGP_MODE);
   // A gfx1250 workgroup has one cache, but two queues into it.
   keepsVectorOrder = !spansUnits && !chip.hasGfx1250Insts;
-  needsWriteBack = chip.generation == 9 || chip.hasGfx1250Insts;
+  needsWriteBack =
+      chip.architecture & (architecture::fromCdna3 | architecture::cdna5);
   // llvm-project 175865, which came after LLVM 22's memory model.
   keepsControlOrder = !chip.hasGfx1250Insts;
 }
@@ -33,12 +34,15 @@ CacheLayout::CacheLayout(const Kernel &kernel) {
 /// The scope that the bits of a load, a store or a cache control name.
 static Scope readScope(Builder &builder, bool isScalar) {
   // LLVM's cache-policy operand. sc0 and glc are one bit.
-  enum : unsigned { glc = 1, sc1 = 16, scopeShift = 3 };
+  enum : unsigned { glc = 1, dlc = 4, sc1 = 16, scopeShift = 3 };
   unsigned policy = builder.getImmediate(OperandName::cpol);
   // SCOPE_CU, SCOPE_SE, and SCOPE_DEV or SCOPE_SYS.
   if (builder.chip.generation >= 12)
     return Scope(std::min(policy >> scopeShift & 3, 2u));
-  if (builder.chip.generation == 11 || isScalar)
+  // On gfx10 each of the two bits misses one cache.
+  if (builder.chip.generation == 10 && !isScalar && !(policy & dlc))
+    return policy & glc ? Scope::Workgroup : Scope::Unit;
+  if (builder.chip.hasCoherentStores() || isScalar)
     return policy & glc ? Scope::Device : Scope::Unit;
   return policy & sc1   ? Scope::Device
          : policy & glc ? Scope::Workgroup
@@ -63,16 +67,16 @@ MemoryOperation MemoryOperation::inGlobal(Builder &builder, Action action,
   operation.counter = isScalar                 ? Counter::Scalar
                       : action == Action::Read ? Counter::Load
                                                : Counter::Store;
-  // Read-modify-writes run in L2. So do all stores of gfx11, with no bit set.
-  unsigned generation = builder.chip.generation;
+  // Read-modify-writes run in L2. So do some chips' stores, with no bit set.
   bool isImplied =
-      action == Action::Update || (action == Action::Write && generation == 11);
+      action == Action::Update ||
+      (action == Action::Write && builder.chip.hasCoherentStores());
   operation.scope = isImplied ? Scope::Device : readScope(builder, isScalar);
   if (!isImplied && operation.scope != Scope::Unit)
     operation.atomicity = Atomicity::Certain;
-  // On gfx9 even an atomic of workgroup scope has a bit.
-  if (operation.atomicity == Atomicity::Unlikely && generation != 9 &&
-      !isScalar)
+  // On CDNA3 and CDNA4 even an atomic of workgroup scope has a bit.
+  if (operation.atomicity == Atomicity::Unlikely &&
+      !(builder.chip.architecture & architecture::fromCdna3) && !isScalar)
     operation.atomicity = Atomicity::Possible;
   return operation;
 }
@@ -87,13 +91,16 @@ bool gcn::sim::buildCacheControl(Builder &builder) {
       invalidated.push_back(Cache::Unit);
     if (scope == Scope::Device)
       invalidated.push_back(Cache::Shared);
+  } else if (name.starts_with("BUFFER_WBINVL1")) {
+    // gfx90a has no cache between this one and the L2 that all share.
+    invalidated = {Cache::Unit, Cache::Shared};
   } else if (name == "BUFFER_GL0_INV") {
     invalidated = {Cache::Unit};
   } else if (name == "BUFFER_GL1_INV" || name == "S_GL1_INV") {
     invalidated = {Cache::Shared};
   } else if (name.starts_with("S_DCACHE_INV")) {
     invalidated = {Cache::Scalar};
-  } else if (!writesBack) {
+  } else if (!writesBack && name != "BUFFER_INVL2") {
     return false;
   }
 

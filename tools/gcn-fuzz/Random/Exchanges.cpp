@@ -87,8 +87,9 @@ Value *Generator::flip(Value *side) {
 bool Generator::addLoadIntoLDS(const Board &board) {
   unsigned size = getSlotBytes(board.type);
   Target::Family family = test.target->family;
-  bool isPossible = (size == 4 && family == Target::CDNA3) ||
-                    ((size == 4 || size == 16) && family == Target::CDNA4);
+  bool isPossible =
+      (size == 4 && (family == Target::CDNA2 || family == Target::CDNA3)) ||
+      ((size == 4 || size == 16) && family == Target::CDNA4);
   if (!isPossible || board.previous || board.isInterleaved ||
       !has(Feature::LoadsIntoLDS, 70))
     return false;

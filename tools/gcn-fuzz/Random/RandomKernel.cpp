@@ -48,6 +48,8 @@ void Generator::chooseThemes() {
   hasProducts =
       isChosen(Feature::Matrix, 15) && !getProducts(*test.target).empty();
   hasLongBranch = isChosen(Feature::LongBranches, 1);
+  if (!test.isGPUDialect && isChosen(Feature::Calls, 30))
+    test.outlineSeed = random.getBits() | 1;
   mayReturn = !hasExchanges && !hasProducts &&
               random.chance(test.isGPUDialect ? 20 : 80);
   presence = mayReturn ? SomeLanes : Everyone;

@@ -15,6 +15,7 @@ enum class Feature : uint8_t {
   Atomics,
   Branches,
   Buffers,
+  Calls,
   CrossLane,
   Exchanges,
   Flags,

@@ -114,9 +114,9 @@ static void useBuffer(Access &access, Intrinsic::ID id, const Case &test,
     offset = builder.CreateAdd(offset, builder.getInt32(constant));
   }
 
-  // Words of 32 bits, and from gfx11 a range check of the offset alone.
-  bool isRDNA =
-      is_contained({Target::RDNA3, Target::RDNA4}, test.target->family);
+  // Words of 32 bits, and from gfx10 a range check of the offset alone.
+  bool isRDNA = is_contained({Target::RDNA2, Target::RDNA3, Target::RDNA4},
+                             test.target->family);
   Value *resource = builder.CreateIntrinsic(
       builder.getPtrTy(AMDGPUAS::BUFFER_RESOURCE),
       Intrinsic::amdgcn_make_buffer_rsrc,

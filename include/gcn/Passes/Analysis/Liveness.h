@@ -51,6 +51,11 @@ public:
   void forEachPressure(Visitor visit) const;
   UnitPressure getPeak() const;
 
+  /// The variables of `file` that are live both before and after some call.
+  llvm::BitVector getLiveAcrossCalls(File file) const;
+  /// The most units of them at any one call.
+  int getPeakAcrossCalls(File file) const;
+
 private:
   const Program &program;
   std::vector<llvm::SmallVector<Live, 0>> in, out;

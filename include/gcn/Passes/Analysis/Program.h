@@ -220,6 +220,8 @@ struct Program {
   std::vector<Join> joins;
   /// Set if EXEC changes where the edges do not show which lanes run.
   mlir::Operation *irregularExecWrite = nullptr;
+  /// What any of its calls may overwrite. Empty if it makes none.
+  HalfSet clobberedByCalls;
   bool hasWholeWaveCode = false, hasVGPRAccumulators = false;
   /// Operand lists that no op holds. Copies of the program share them.
   std::shared_ptr<std::deque<InstProperties>> forms =
@@ -227,6 +229,7 @@ struct Program {
   llvm::SmallDenseMap<unsigned, unsigned, 4> clobbered;
 };
 
+bool isCall(const Node &node);
 bool writesSpecialRegister(const Node &node);
 /// Whether no node may move across this one.
 bool isBoundary(const Node &node);
