@@ -58,26 +58,70 @@ else{i}:
 end{i}:
   %x{i} = phi i32 [%a{i}, %then{i}], [%b{i}, %else{i}]
 """,
+    # All values are loaded before the first is used, so nearly all are spilled.
+    "spills": """
+  %kept{i} = load volatile i32, ptr addrspace(1) %at{i}
+  %x{i} = add i32 %x{p}, %y{i}
+""",
+    "exits": """
+  %x{i} = add i32 %x{p}, %y{i}
+  store i32 %x{i}, ptr addrspace(1) %at{i}
+  %test{i} = icmp ult i32 %x{p}, %y{i}
+  br i1 %test{i}, label %exit, label %end{i}
+end{i}:
+""",
+    # `a || b`: two branches into one arm are not well nested.
+    "crossed": """
+  %test{i} = icmp ult i32 %x{p}, %y{i}
+  br i1 %test{i}, label %then{i}, label %second{i}
+second{i}:
+  %z{i} = load volatile i32, ptr addrspace(1) %at{i}
+  %other{i} = icmp ult i32 %z{i}, %count
+  br i1 %other{i}, label %then{i}, label %end{i}
+then{i}:
+  %a{i} = mul i32 %x{p}, %y{i}
+  store i32 %a{i}, ptr addrspace(1) %at{i}
+  br label %end{i}
+end{i}:
+  %x{i} = phi i32 [%a{i}, %then{i}], [%x{p}, %second{i}]
+""",
+    "loops": """
+  br label %loop{i}
+loop{i}:
+  %turn{i} = phi i32 [0, %end{p}], [%next{i}, %loop{i}]
+  %sum{i} = phi i32 [%x{p}, %end{p}], [%x{i}, %loop{i}]
+  %from{i} = getelementptr i32, ptr addrspace(1) %at{i}, i32 %turn{i}
+  %z{i} = load i32, ptr addrspace(1) %from{i}
+  %x{i} = add i32 %sum{i}, %z{i}
+  %next{i} = add i32 %turn{i}, 1
+  %test{i} = icmp ult i32 %next{i}, %y{i}
+  br i1 %test{i}, label %loop{i}, label %end{i}
+end{i}:
+""",
 }
+# What follows the last unit, once for each.
+TAILS = {"spills": "  store volatile i32 %kept{i}, ptr addrspace(1) %base\n"}
 
 
 def write_function(path: Path, shape: str, units: int) -> Path:
     body = "".join((LOAD + UNITS[shape]).format(p=p, i=p + 1) for p in range(units))
-    end = f"  store i32 %x{units}, ptr addrspace(1) %base\n  ret void\n}}\n"
+    body += "".join(TAILS.get(shape, "").format(i=p + 1) for p in range(units))
+    end = (
+        f"  store i32 %x{units}, ptr addrspace(1) %base\n  br label %exit\nexit:\n  ret void\n}}\n"
+    )
     path.write_text(START + body + end)
     return path
 
 
-def count_own_instructions(command: Command, folder: Path) -> int:
-    """What runs before and between LLVM's passes: imports, our passes, checks and exports."""
-    callgrind: Command = [
+def count_instructions(command: Command, folder: Path) -> int:
+    """Of the whole process, LLVM's passes and the linker included."""
+    cachegrind: Command = [
         "valgrind",
-        "--tool=callgrind",
-        f"--callgrind-out-file={folder / 'profile'}",
-        "--toggle-collect=*FunctionHook::runOnFunction*",
-        "--toggle-collect=*Backend::runNativePasses*",
+        "--tool=cachegrind",
+        "--cache-sim=no",
+        f"--cachegrind-out-file={folder / 'profile'}",
     ]
-    return int(re.findall(r"Collected : (\d+)", call(callgrind + command))[0])
+    return int(re.findall(r"I +refs: +([\d,]+)", call(cachegrind + command))[0].replace(",", ""))
 
 
 def print_growth(name: str, unit: str, figures: list[float]) -> None:
@@ -91,9 +135,7 @@ def main() -> None:
     parser.add_argument("--target", default="gfx942")
     parser.add_argument("--shape", choices=UNITS, action="append", help="default: all")
     parser.add_argument("--units", type=int, default=50, help="length of the shorter function")
-    parser.add_argument(
-        "--count", action="store_true", help="count instructions in our own code, with valgrind"
-    )
+    parser.add_argument("--count", action="store_true", help="count instructions, with valgrind")
     add_common_options(parser)
     args = parser.parse_args()
     find_tools(args.bin)
@@ -111,8 +153,8 @@ def main() -> None:
                 print_growth(f"{shape} {tool}", "ms", [1000 * cost.seconds for cost in own])
                 print_growth(f"{shape} {tool}", "MiB", [cost.mebibytes for cost in own])
             if args.count:
-                counts = [count_own_instructions(command, folder) / 1e6 for command in ours]
-                print_growth(f"{shape} own", "M instructions", counts)
+                counts = [count_instructions(command, folder) / 1e6 for command in ours]
+                print_growth(f"{shape} gcnc", "M instructions", counts)
 
 
 if __name__ == "__main__":

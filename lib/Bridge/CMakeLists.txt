@@ -14,6 +14,7 @@ gcn_add_library(GCNBridge
   Guards/BranchIslands.cpp
   Guards/Expansions.cpp
   Guards/Guards.cpp
+  Guards/Selector.cpp
   Guards/Uniformity.cpp
   Import.cpp
   IRLinks.cpp

@@ -101,6 +101,69 @@ void gcn::hideDPPMoves(MachineFunction &function, const Chip &chip) {
     }
 }
 
+/// The word that an operand is known to hold, as far as that pass can tell.
+static std::optional<uint32_t> evaluate(const MachineOperand &operand,
+                                        unsigned word, unsigned depth) {
+  if (operand.isImm())
+    return operand.getImm() >> 32 * (word % 2);
+  if (!operand.isReg() || !operand.getReg().isVirtual() || !depth)
+    return std::nullopt;
+  const MachineInstr *source =
+      operand.getParent()->getMF()->getRegInfo().getUniqueVRegDef(
+          operand.getReg());
+  if (!source || source->getNumExplicitOperands() < 2)
+    return std::nullopt;
+  if (operand.getSubReg())
+    word += SubReg(operand.getSubReg()).getOffset() / 2;
+  if (source->isCopy() || source->isMoveImmediate())
+    return evaluate(source->getOperand(1), word, depth);
+  if (source->isRegSequence()) {
+    for (unsigned at = 1; at < source->getNumOperands(); at += 2)
+      if (SubReg part(source->getOperand(at + 1).getImm());
+          2 * word >= part.getOffset() &&
+          2 * word + 2 <= part.getOffset() + part.getSize())
+        return evaluate(source->getOperand(at), word - part.getOffset() / 2,
+                        depth);
+    return std::nullopt;
+  }
+  StringRef name = getOpcodeName(source->getOpcode()).drop_front(strlen("V_"));
+  auto get = [&](unsigned index) {
+    return evaluate(source->getOperand(index), word, depth - 1);
+  };
+  if (name.starts_with("NOT_B32") && !name.contains("dpp"))
+    return transformOptional(get(1), std::bit_not());
+  name.consume_back("_e32") || name.consume_back("_e64");
+  if (!is_contained({"AND_B32", "OR_B32", "XOR_B32"}, name))
+    return std::nullopt;
+  std::optional<uint32_t> a = get(1), b = get(2);
+  if (uint32_t absorbing = name == "OR_B32" ? ~0u : 0;
+      name != "XOR_B32" && (a == absorbing || b == absorbing))
+    return absorbing;
+  if (!a || !b)
+    return std::nullopt;
+  return name == "AND_B32" ? *a & *b : name == "OR_B32" ? *a | *b : *a ^ *b;
+}
+
+void gcn::foldOrWithAllOnes(MachineFunction &function) {
+  // Constants seldom meet in more operations than this after selection.
+  constexpr unsigned depth = 4;
+  for (MachineBasicBlock &block : function)
+    for (MachineInstr &instr : make_early_inc_range(block)) {
+      bool isScalar = instr.getOpcode() == opcode::S_OR_B32;
+      if (!(isScalar
+                ? instr.allImplicitDefsAreDead()
+                : is_contained({opcode::V_OR_B32_e32, opcode::V_OR_B32_e64},
+                               instr.getOpcode())) ||
+          evaluate(instr.getOperand(0), 0, depth) != ~0u)
+        continue;
+      BuildMI(block, instr, instr.getDebugLoc(),
+              getDesc(isScalar ? opcode::S_MOV_B32 : opcode::V_MOV_B32_e32),
+              instr.getOperand(0).getReg())
+          .addImm(-1);
+      instr.eraseFromParent();
+    }
+}
+
 /// Whether `arm` and one region are all that lies between a branch and
 /// `join`.
 static bool isPlainElse(BasicBlock &arm, BasicBlock &join,

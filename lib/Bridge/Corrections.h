@@ -36,6 +36,10 @@ private:
 /// leave the addend, which is tied to the result, in an SGPR. This copies it.
 void copyTiedScalars(llvm::MachineFunction &function);
 
+/// `si-fold-operands` makes an `or` with -1 a move of the other operand. This
+/// makes it a move of -1 first.
+void foldOrWithAllOnes(llvm::MachineFunction &function);
+
 /// `gcn-dpp-combine` folds a DPP move into opcodes that would then move their
 /// other source between lanes. A copy hides the move from each such user.
 void hideDPPMoves(llvm::MachineFunction &function, const Chip &chip);

@@ -253,6 +253,8 @@ void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
     return addLateScheduler(pass);
   if (name == pass::structurizes)
     manager.add(new StructurizerGuard());
+  if (name == pass::foldsOperands)
+    addOnCode(foldOrWithAllOnes);
   if (name == pass::combinesDPP)
     addOnCode([this](MachineFunction &code) { hideDPPMoves(code, chip); });
   if (name == pass::insertsWaits)
@@ -271,8 +273,10 @@ void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
     addOnCode([this](MachineFunction &code) { waits.restore(code, chip); });
   if (name == pass::awaitsSGPRs && readsStaleSGPRs(chip))
     addOnCode(restoreVCCWaits);
-  if (name == pass::awaitsSGPRs && readsStaleMasks(chip))
+  if (name == pass::awaitsSGPRs && readsStaleMasks(chip)) {
     addOnCode(restoreMaskWaits);
+    addOnCode(drainAroundAssembly);
+  }
   if (name == pass::fixesScalarCopies)
     addOnCode(copyTiedScalars);
 }

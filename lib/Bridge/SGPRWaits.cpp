@@ -178,3 +178,22 @@ void gcn::restoreMaskWaits(MachineFunction &function) {
   if (function.getSubtarget().checkFeatures("+wavefrontsize64"))
     repairAlongPaths(function, MaskState(), walk);
 }
+
+void gcn::drainAroundAssembly(MachineFunction &function) {
+  constexpr int64_t vectorResults = 0xf000;
+  for (MachineBasicBlock &block : function)
+    for (MachineInstr &instr : make_early_inc_range(block)) {
+      if (!instr.isInlineAsm() ||
+          StringRef(instr.getOperand(0).getSymbolName()).trim().empty())
+        continue;
+      for (bool isAfter : {false, true})
+        if (any_of(instr.explicit_operands(),
+                   [&](const MachineOperand &operand) {
+                     return operand.isReg() && operand.isDef() == isAfter &&
+                            PhysReg(operand.getReg()).isVector();
+                   }))
+          BuildMI(block, std::next(MachineBasicBlock::iterator(instr), isAfter),
+                  instr.getDebugLoc(), getDesc(opcode::S_WAITCNT_DEPCTR))
+              .addImm(noWait & ~vectorResults);
+    }
+}

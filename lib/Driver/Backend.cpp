@@ -1,6 +1,7 @@
 //===- Backend.cpp - Functions on their routes ----------------------------===//
 
 #include "Backend.h"
+#include "gcn/Bridge/Guards.h"
 #include "gcn/Bridge/Translate.h"
 #include "gcn/Passes/Passes.h"
 
@@ -239,6 +240,8 @@ PipelineHooks::Next Backend::enter(Function &function) {
   if (progress.func || hasFailed() ||
       failed(setRoute(progress, getNeedsOfIR(options, /*isNative=*/false))))
     return Next::Skip;
+  if (!StringRef(workspace.target.features).contains("+real-true16"))
+    avoidHalfRegisters(function, workspace.getMachine());
   progress.report.isel = workspace.usesGlobalISel ? "llvm-global" : "llvm";
   if (options.isel == Selector::Auto && !triesNativeSelector())
     progress.report.iselReason = "the pipeline has no gcn-select";

@@ -129,6 +129,7 @@ SelectionFacts::SelectionFacts(const Chip &chip)
       hasFastDoubles(chip.getGeneration() < 10),
       reachesScratchByBuffer(!chip.hasFeature("architected-flat-scratch") &&
                              !chip.hasFeature("enable-flat-scratch")),
-      accumulatesInVGPRs(chip.hasFeature("gfx90a-insts")),
+      accumulatesInVGPRs(chip.hasFeature("gfx90a-insts") ||
+                         !chip.hasFeature("mai-insts")),
       cachePolicyBits(chip.getGeneration() >= 12 ? 0x3f : 0x17),
       swizzleBit(chip.getGeneration() >= 12 ? 0x40 : 0x8) {}

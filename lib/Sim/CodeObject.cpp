@@ -61,14 +61,16 @@ static Error allocateImage(ElfFile::Elf_Phdr_Range headers, Kernel &kernel) {
   return Error::success();
 }
 
-/// Copies the loadable segments, and returns the metadata note.
-static Expected<StringRef> loadSegments(const ElfFile &elf, Kernel &kernel) {
+/// Copies the loadable segments, and returns the metadata notes: one for each
+/// file that was linked.
+static Expected<SmallVector<StringRef>> loadSegments(const ElfFile &elf,
+                                                     Kernel &kernel) {
   auto headers = elf.program_headers();
   if (!headers)
     return headers.takeError();
   if (Error error = allocateImage(*headers, kernel))
     return error;
-  StringRef metadata;
+  SmallVector<StringRef> metadata;
   for (const ElfFile::Elf_Phdr &header : *headers) {
     if (header.p_type != ELF::PT_NOTE && header.p_type != ELF::PT_LOAD)
       continue;
@@ -79,7 +81,7 @@ static Expected<StringRef> loadSegments(const ElfFile &elf, Kernel &kernel) {
       Error error = Error::success();
       for (const ElfFile::Elf_Note &note : elf.notes(header, error))
         if (note.getType() == ELF::NT_AMDGPU_METADATA)
-          metadata = note.getDescAsStringRef(4);
+          metadata.push_back(note.getDescAsStringRef(4));
       if (error)
         return error;
       continue;
@@ -320,14 +322,25 @@ Expected<Kernel> gcn::sim::loadKernel(ArrayRef<uint8_t> object,
   if (!elf)
     return elf.takeError();
   Kernel kernel;
-  Expected<StringRef> note = loadSegments(*elf, kernel);
-  if (!note)
-    return note.takeError();
+  Expected<SmallVector<StringRef>> notes = loadSegments(*elf, kernel);
+  if (!notes)
+    return notes.takeError();
 
-  msgpack::Reader reader(*note);
+  // The lists of kernels are joined. The rest is the same in all notes.
+  auto join = [](DocNode *known, DocNode added, DocNode key) -> int {
+    if (known->getKind() != added.getKind())
+      return -1;
+    return known->isArray() && key.isString() &&
+                   key.getString() == "amdhsa.kernels"
+               ? known->getArray().size()
+               : 0;
+  };
   msgpack::Document metadata;
-  if (!hasOnlyStringKeys(reader) || !metadata.readFromBlob(*note, false))
-    return createStringError("the object's metadata is malformed");
+  for (StringRef note : *notes) {
+    msgpack::Reader reader(note);
+    if (!hasOnlyStringKeys(reader) || !metadata.readFromBlob(note, false, join))
+      return createStringError("the object's metadata is malformed");
+  }
   Expected<DocNode> entry = findKernelEntry(metadata.getRoot(), name);
   if (!entry)
     return entry.takeError();

@@ -155,7 +155,6 @@ static LogicalResult convertWMMA(Selector &s, InstOp op) {
 static constexpr std::pair<llvm::StringLiteral, unsigned> dotProducts[] = {
     {"llvm.amdgcn.fdot2", V_DOT2_F32_F16},
     {"llvm.amdgcn.fdot2.f32.bf16", V_DOT2_F32_BF16},
-    {"llvm.amdgcn.fdot2.f16.f16", V_DOT2_F16_F16_fake16_e64},
     {"llvm.amdgcn.fdot2.bf16.bf16", V_DOT2_BF16_BF16_fake16_e64},
     {"llvm.amdgcn.sdot2", V_DOT2_I32_I16},
     {"llvm.amdgcn.udot2", V_DOT2_U32_U16},

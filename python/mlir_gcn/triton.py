@@ -37,6 +37,12 @@ def _hash_options(options: dict[str, Option]) -> str:
     return digest.hexdigest()
 
 
+def _get_routes(report: dict[str, Any]) -> list[dict[str, str]]:
+    """Who selected and allocated each function, and why where that was LLVM."""
+    keys = ("name", "isel", "isel_reason", "regalloc", "regalloc_reason")
+    return [{key: one[key] for key in keys if key in one} for one in report["functions"]]
+
+
 class GCNBackend(HIPBackend):  # type: ignore[misc]
     """Triton's own backend up to LLVM IR, and this one from there on."""
 
@@ -52,6 +58,7 @@ class GCNBackend(HIPBackend):  # type: ignore[misc]
             settings = self._get_settings(options)
             final = compile(ir, name="triton.ll", stop_at="final", **settings)
             (metadata["name"],) = (f["name"] for f in final.report["functions"] if f["kernel"])
+            metadata["gcn_routes"] = _get_routes(final.report)
             text = compile(final, emit="asm", O=settings.get("O")).text
             objects[text] = compile(final, O=settings.get("O")).output
             if triton.knobs.amd.dump_amdgcn:

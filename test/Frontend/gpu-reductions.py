@@ -60,7 +60,8 @@ def add_region_in_loop(k):
     values = wrap(random.integers(0, 3, k.count), "i32")
     x = k.load("i32", values)
     zero, one, turns = (k.emit(f"arith.constant {n} : i32") for n in (0, 1, 3))
-    result = k.emit(f"""scf.for %i = {zero} to {turns} step {one} iter_args(%sum = {zero}) -> i32 : i32 {{
+    result = k.emit(f"""scf.for %i = {zero} to {turns} step {one}
+        iter_args(%sum = {zero}) -> i32 : i32 {{
       %own = arith.xori {x}, %i : i32
       %first = gpu.all_reduce %own uniform {{
       ^entry(%a: i32, %b: i32):
@@ -85,7 +86,8 @@ def add_reduce_in_loop(k):
     turns, values = random.integers(1, 5, k.count), wrap(random.integers(0, 99, k.count), "i32")
     limit, x = k.load("i32", turns), k.load("i32", values)
     zero, one = (k.emit(f"arith.constant {n} : i32") for n in (0, 1))
-    result = k.emit(f"""scf.for %i = {zero} to {limit} step {one} iter_args(%old = {zero}) -> i32 : i32 {{
+    result = k.emit(f"""scf.for %i = {zero} to {limit} step {one}
+        iter_args(%old = {zero}) -> i32 : i32 {{
       %sum = gpu.subgroup_reduce add {x} : (i32) -> i32
       scf.yield %sum : i32
     }}""")

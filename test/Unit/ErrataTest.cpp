@@ -48,7 +48,7 @@ static const Feature features[] = {
     {"lds-branch-vmem-war-hazard", LatePass, "post-RA-hazard-rec"},
     {"lds-misaligned-bug", LLVMSelector, "splits misaligned accesses"},
     {"mad-intra-fwd-bug", Both, "getWideMadOpcode(), and early-clobber"},
-    {"mfma-inline-literal-bug", LLVMSelector, "keeps the addend in AGPRs"},
+    {"mfma-inline-literal-bug", Both, "LLVM selects each MFMA of gfx908"},
     {"msaa-load-dst-sel-bug", Refused, "image instructions"},
     {"negative-scratch-offset-bug", Both, "holdsOffset()"},
     {"negative-unaligned-scratch-offset-bug", Both, "holdsOffset()"},

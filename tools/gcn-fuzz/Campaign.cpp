@@ -14,8 +14,8 @@ using namespace gcn::fuzz;
 
 /// Kernels in one module, which share the cost of setting up and linking.
 static constexpr unsigned batchSize = 27;
-static constexpr StringRef outcomeNames[] = {
-    "right", "refused", "wrong", "race", "hazard", "crash", "inherited"};
+static constexpr StringRef outcomeNames[] = {"right", "refused", "wrong",
+                                             "race",  "hazard",  "crash"};
 
 Campaign::Campaign(Options given, Files &files)
     : options(std::move(given)), files(files), tallies(options.routes.size()) {}
@@ -49,18 +49,6 @@ Error Campaign::runBatch(std::vector<Case> batch) {
 Error Campaign::record(Entrant entrant, const Route &route, Tally &tally,
                        const Verdict &verdict) {
   auto outcome = Outcome(verdict.kind);
-  if (outcome != Right && is_contained({Selector::LLVM, Selector::LLVMGlobal},
-                                       route.options.isel)) {
-    Route baseline;
-    baseline.options.isel = route.options.isel;
-    baseline.options.regalloc = Allocator::LLVM;
-    baseline.options.verify = route.options.verify;
-    baseline.options.optLevel = route.options.optLevel;
-    Verdict original = judge(entrant, baseline).front();
-    if (original.isLike(verdict) &&
-        (verdict.kind != Verdict::Wrong || original.detail == verdict.detail))
-      outcome = Inherited;
-  }
   ++tally.outcomes[outcome];
   tally.native += verdict.isNative;
   for (const std::string &home : verdict.spillHomes)

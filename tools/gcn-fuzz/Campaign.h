@@ -21,8 +21,6 @@ public:
     Race,
     Hazard,
     Crash,
-    /// LLVM's own selector and allocator fail on the kernel in the same way.
-    Inherited,
     NumOutcomes
   };
 

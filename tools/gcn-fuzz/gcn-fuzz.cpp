@@ -77,9 +77,7 @@ int main(int argc, char **argv) {
                            cl::desc("What every random kernel has"), themes);
   cl::bits<Campaign::Outcome> allowed(
       "allow", cl::CommaSeparated, cl::desc("Outcomes that are no failure"),
-      cl::values(clEnumValN(Campaign::Refused, "refused", "a clear error"),
-                 clEnumValN(Campaign::Inherited, "inherited",
-                            "LLVM's own route fails alike")));
+      cl::values(clEnumValN(Campaign::Refused, "refused", "a clear error")));
   cl::opt<std::string> folder("o", cl::value_desc("folder"),
                               cl::desc("Where to write reproducers"));
   cl::opt<unsigned> reproducers("reproducers", cl::init(1),

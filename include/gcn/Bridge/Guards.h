@@ -18,6 +18,7 @@ class Function;
 class Instruction;
 class Pass;
 class PassBuilder;
+class TargetMachine;
 } // namespace llvm
 
 namespace gcn {
@@ -46,6 +47,11 @@ void restoreHiddenAtomics(llvm::Function &function);
 /// so masks a segment's null, which is all ones. This makes such a mask an
 /// offset. Returns whether there was one.
 bool expandFlatPointerMasks(llvm::Function &function);
+
+/// Gives each 16-bit value of the function a whole register, on the chips where
+/// LLVM would pair them. It can then lose one half or miss its hazards.
+void avoidHalfRegisters(llvm::Function &function,
+                        const llvm::TargetMachine &machine);
 
 /// The intrinsics for gfx1250's matrix products can negate a factor, but the
 /// bits for that must be zero (CDNA5 ISA, 7.12). If `op` is such a call, this

@@ -95,21 +95,21 @@ static Value *convertToFloat(IRBuilder<> &builder, Value *integer, Type *type,
   Value *magnitude = isSigned ? builder.CreateBinaryIntrinsic(
                                     Intrinsic::abs, integer, builder.getFalse())
                               : integer;
-  Value *zeros =
-      builder.CreateTrunc(builder.CreateBinaryIntrinsic(
-                              Intrinsic::ctlz, magnitude, builder.getFalse()),
-                          word);
+  Value *zeros = builder.CreateZExtOrTrunc(
+      builder.CreateBinaryIntrinsic(Intrinsic::ctlz, magnitude,
+                                    builder.getFalse()),
+      word);
   // LLVM rounds 64 bits to bf16 twice. 24 bits are exact in an f32.
   unsigned kept = type->getScalarType()->isBFloatTy() ? 24 : 64;
   Value *dropped = builder.CreateBinaryIntrinsic(
       Intrinsic::usub_sat,
       ConstantInt::get(word, wide->getScalarSizeInBits() - kept), zeros);
-  Value *shift = builder.CreateZExt(dropped, wide);
+  Value *shift = builder.CreateZExtOrTrunc(dropped, wide);
   Value *top = builder.CreateLShr(magnitude, shift);
   Value *isInexact =
       builder.CreateICmpNE(builder.CreateShl(top, shift), magnitude);
   Type *pair = wide->getWithNewBitWidth(64);
-  top = builder.CreateOr(builder.CreateTrunc(top, pair),
+  top = builder.CreateOr(builder.CreateZExtOrTrunc(top, pair),
                          builder.CreateZExt(isInexact, pair));
   // What an f32 cannot hold exactly is beyond the range of f16.
   Type *working = type->getScalarSizeInBits() == 16
@@ -164,7 +164,9 @@ static Value *narrowConversion(IRBuilder<> &builder, Instruction &op) {
   };
   Value *operand = op.getOperand(0);
   if (isa<SIToFPInst, UIToFPInst>(op) &&
-      isWide(operand->getType(), op.getType()))
+      (isWide(operand->getType(), op.getType()) ||
+       (op.getType()->getScalarType()->isBFloatTy() &&
+        operand->getType()->getScalarSizeInBits() > 24)))
     return convertToFloat(builder, operand, op.getType(), isa<SIToFPInst>(op));
   auto *call = dyn_cast<IntrinsicInst>(&op);
   Intrinsic::ID id = call ? call->getIntrinsicID() : Intrinsic::not_intrinsic;

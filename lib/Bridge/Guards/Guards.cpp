@@ -3,10 +3,13 @@
 #include "../Compat/PassNames.h"
 #include "Parts.h"
 #include "gcn/Dialect/MemoryModel.h"
+#include "gcn/Machine/Chip.h"
 
 #include "llvm/Analysis/UniformityAnalysis.h"
+#include "llvm/CodeGen/Passes.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace gcn;
@@ -61,10 +64,16 @@ SmallVector<Pass *, 4> gcn::withGuards(Pass *pass, StringRef name) {
   if (name == pass::expandsInstructions)
     passes.push_back(new LegacyGuard([](Function &function) {
       narrowWideConversions(function);
+      avoidSelectorFaults(function);
       for_each(instructions(function), negateFactorsBeforehand);
     }));
   if (optimizesAtomics)
     passes.push_back(new LegacyGuard(hideAtomicsFromOptimizer));
+  // It turns an `or` of zero into an addition, and does not look at that.
+  if (name == pass::expandsAtomics)
+    passes.push_back(createAtomicExpandLegacyPass());
+  if (name == pass::translatesIR)
+    passes.append({createUniformityRepairPass(), createDivergentPhiGuard()});
   if (name == pass::relaxesBranches)
     passes.push_back(createBranchIslandsPass());
   // Last, so that nothing has the analysis run again in between.
@@ -76,4 +85,15 @@ SmallVector<Pass *, 4> gcn::withGuards(Pass *pass, StringRef name) {
   if (name == pass::marksUniformLoads)
     passes.push_back(new LegacyGuard(unmarkSynchronizedLoads));
   return passes;
+}
+
+void gcn::avoidHalfRegisters(Function &function, const TargetMachine &machine) {
+  Attribute own = function.getFnAttribute("target-features");
+  StringRef features =
+      own.isValid() ? own.getValueAsString() : machine.getTargetFeatureString();
+  if (cantFail(Chip::get(machine.getTargetCPU(), features))
+          .hasFeature("real-true16"))
+    function.addFnAttr(
+        "target-features",
+        (features + (features.empty() ? "" : ",") + "-real-true16").str());
 }

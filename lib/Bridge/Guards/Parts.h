@@ -13,9 +13,14 @@ void registerSoundUniformity(llvm::AnalysisManager<llvm::Function> &analyses);
 llvm::Pass *createUniformityRepairPass();
 
 /// LLVM's expansion of conversions between floats and integers of more than 128
-/// bits overflows the exponent. This leaves it none to expand, and returns
-/// whether there was one.
+/// bits overflows the exponent, and it rounds twice on the way to bf16. This
+/// leaves it none of those, and returns whether there was one.
 bool narrowWideConversions(llvm::Function &function);
+
+/// Rewrites the operations that SelectionDAG or `amdgpu-codegenprepare` would
+/// get wrong.
+void avoidSelectorFaults(llvm::Function &function);
+llvm::Pass *createDivergentPhiGuard();
 
 /// Brings the target of each branch into reach, before `branch-relaxation`.
 llvm::Pass *createBranchIslandsPass();

@@ -197,8 +197,15 @@ Reg Translator::getAddress(const GlobalValue &global) {
         !isa<UndefValue>(variable->getInitializer()))
       refuse("'" + global.getName() + "' is LDS with an initial value");
     std::optional<ConstantRange> fixed = variable->getAbsoluteSymbolRange();
-    if (fixed ? !fixed->isSingleElement() : !func.getKernel())
+    if (fixed && !fixed->isSingleElement())
       refuse("'" + global.getName() + "' is LDS whose place is not known");
+    // Only a kernel of this module could have given it a place. llc traps too.
+    if (!fixed && !func.getKernel()) {
+      emitWarning(build.loc)
+          << "no kernel that calls this function has room for '"
+          << global.getName() << "' in its LDS, so it traps";
+      build.emit(G_INTRINSIC_W_SIDE_EFFECTS, {}, {build.name("llvm.trap")});
+    }
     return build.constant(fixed ? fixed->getLower().getZExtValue()
                                 : layout.ldsAddresses.lookup(variable));
   }

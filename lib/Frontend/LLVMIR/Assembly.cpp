@@ -95,11 +95,6 @@ void AssemblyBuilder::addOutput(const Constraint &constraint, Type *type) {
 void AssemblyBuilder::addImmediate(const Constraint &constraint) {
   const Value *value = constraint.CallOperandVal;
   addFlag(Kind::Imm);
-  if (isa<GlobalValue>(value)) {
-    draft.add(Operand::attribute(RefAttr::get(
-        build.ops.getContext(), RefKind::Global, value->getName())));
-    return;
-  }
   unsigned size = t.getSize(value->getType());
   std::optional<uint64_t> bits =
       size <= 8 ? getConstant(t.getWhole(value)) : std::nullopt;

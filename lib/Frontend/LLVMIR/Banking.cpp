@@ -5,6 +5,7 @@
 #include "Prepare.h"
 #include "Translator.h"
 #include "gcn/Bridge/FunctionInfo.h"
+#include "gcn/Bridge/Guards.h"
 #include "gcn/Bridge/Operands.h"
 #include "gcn/Bridge/Target.h"
 #include "gcn/Bridge/Translate.h"
@@ -95,12 +96,7 @@ Refusal Banker::findObstacle(Function &function, mlir::Location loc) const {
 FuncOp Banker::translate(Function &function, mlir::Location loc,
                          Refusal &refusal) {
   IRLinks &links = state->module.links;
-  StringRef features = getFeatures(function, state->module.machine);
-  // A 16-bit value has a whole register to itself.
-  if (getChipOf(function, state->module.machine).hasFeature("real-true16"))
-    function.addFnAttr(
-        "target-features",
-        (features + (features.empty() ? "" : ",") + "-real-true16").str());
+  avoidHalfRegisters(function, state->module.machine);
   Preparer &preparer = state->preparer;
   preparer.run(function);
   FunctionLayout layout(function);

@@ -130,12 +130,17 @@ FuncOp Borrower::select(const CallInst &call, ArrayRef<Source> sources) {
 // Its code in place of the call
 //===----------------------------------------------------------------------===//
 
+/// LLVM's tables say of some instructions that they read M0, though they do
+/// not.
+static bool isM0(Reg input) { return getPhysReg(input) == PhysReg::m0(); }
+
 /// Whether the code needs nothing of the kernel around it.
 static bool standsAlone(FuncOp probe) {
   return probe.getBody().hasOneBlock() &&
          all_of(probe.getBody().getArguments(),
                 [](Reg input) {
-                  return all_of(input.getUsers(),
+                  return isM0(input) ||
+                         all_of(input.getUsers(),
                                 std::mem_fn(&mlir::Operation::use_empty));
                 }) &&
          all_of(probe.getOps<InstOp>(), [](InstOp inst) {
@@ -216,11 +221,14 @@ void Translator::borrow(const CallInst &call) {
   };
   keepInPlace();
   mlir::IRMapping mapping;
+  for (Reg input : make_filter_range(probe.getBody().getArguments(), isM0))
+    mapping.map(input, UndefOp::create(build.ops, build.loc, input.getType()));
   ArrayRef<Reg> left = arguments;
   SmallVector<Reg> results;
   for (mlir::Operation &op : probe.getBody().front().without_terminator()) {
-    if (isa<LabelOp>(op) ||
-        any_of(op.getOperands(), IsaPred<mlir::BlockArgument>))
+    if (isa<LabelOp>(op) || any_of(op.getOperands(), [&](Reg input) {
+          return !mapping.contains(input);
+        }))
       continue;
     if (!InstOp::match(&op, opcode::INLINEASM)) {
       mlir::Operation *copy = build.ops.clone(op, mapping);

@@ -256,6 +256,13 @@ void Translator::translateFunctionCall(const CallInst &call) {
       inputs.getCallClobbers(call.getCallingConv(), context)));
   for (auto [reg, value] : transfers)
     draft.addUse(copyInto(reg, value)).isImplicit = true;
+  // A kernel's prologue completes the resource only if something reads it.
+  if (build.facts.reachesScratchByBuffer)
+    draft
+        .addUse(
+            UndefOp::create(build.ops, build.loc,
+                            RegType::get(context, PhysReg::parse("s[0:3]"))))
+        .isImplicit = true;
   for (Convention::Word word : convention.result.words)
     draft.addResult(RegType::get(context, getVGPR(word.place))).isImplicit =
         true;

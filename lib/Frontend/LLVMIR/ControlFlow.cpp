@@ -180,15 +180,40 @@ void Translator::createSlots(const BasicBlock &block) {
   current = nullptr;
 }
 
+/// Lanes need not come back where they are about to end, or where the `if`
+/// around brings back all that entered it. A row of early exits then needs one
+/// mask, and not one for each.
+bool Translator::mayKeepWaiting(const BasicBlock &block) const {
+  const Instruction &first = *block.getFirstNonPHIIt();
+  if (isa<ReturnInst>(first))
+    return function.getCallingConv() == CallingConv::AMDGPU_KERNEL;
+  const BasicBlock *next = block.getSingleSuccessor();
+  Reconvergence outer = reconvergences.lookup(next);
+  return first.isTerminator() && outer.branch && !outer.isLoopExit &&
+         next->phis().empty() && !getElseCondition(*outer.branch);
+}
+
+/// Where a wave goes when no lane enters an `if`: past the blocks that would do
+/// nothing.
+const BasicBlock *Translator::getLanding(const BasicBlock &join) {
+  SmallVector<const BasicBlock *> passed;
+  const BasicBlock *landing = &join;
+  while (!landings.contains(landing) && landing->getSingleSuccessor() &&
+         mayKeepWaiting(*landing))
+    landing = passed.emplace_back(landing)->getSingleSuccessor();
+  landing = landings.lookup_or(landing, landing);
+  for (const BasicBlock *block : passed)
+    landings[block] = landing;
+  return landing;
+}
+
 void Translator::enterBlock(const BasicBlock &block) {
   build.enter(block);
   for (const PHINode &phi : block.phis())
     if (const Value *sole = findSoleInput(phi))
       define(phi, get(sole));
-  // Lanes that are about to end need not come back for it.
   if (Reg waiting = reconvergences.lookup(&block).waiting;
-      waiting && !getElseCondition(block) &&
-      !(func.getKernel() && isa<ReturnInst>(block.getFirstNonPHIIt())))
+      waiting && !getElseCondition(block) && !mayKeepWaiting(block))
     build.emit(opcode::SI_END_CF, {}, {waiting});
 }
 
@@ -277,6 +302,11 @@ void Translator::translateBranch(const BranchInst &branch) {
               .emit(isElse ? opcode::SI_ELSE : opcode::SI_IF, mask,
                     {entering, second})
               ->getResult(0);
+      if (const BasicBlock *landing = getLanding(*targets[1]);
+          landing != targets[1]) {
+        targets[1] = landing;
+        passed[1].clear();
+      }
     } else {
       build.emit(opcode::G_BRCOND, {},
                  {getWhole(branch.getCondition()), first});

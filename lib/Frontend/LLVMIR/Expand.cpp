@@ -4,6 +4,7 @@
 #include "gcn/Bridge/Guards.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
@@ -83,6 +84,29 @@ static void moveAsWords(IntrinsicInst &call) {
   call.eraseFromParent();
 }
 
+/// A wait must directly follow an instruction for global wave sync, and only
+/// assembly keeps two together. M0 has the number of the resource.
+static void spellWaveSync(IntrinsicInst &call) {
+  IRBuilder<> builder(&call);
+  std::string name = Intrinsic::getBaseName(call.getIntrinsicID())
+                         .drop_front(strlen("llvm.amdgcn."))
+                         .str();
+  replace(name, '.', '_');
+  SmallVector<Value *, 2> inputs(call.args());
+  inputs.back() = builder.CreateShl(inputs.back(), 16);
+  bool hasData = inputs.size() == 2;
+  builder
+      .CreateCall(
+          InlineAsm::get(call.getFunctionType(),
+                         "s_nop 0\n\t" + name + (hasData ? " v0" : "") +
+                             " gds\n\ts_waitcnt 0",
+                         hasData ? "{v0},{m0},~{memory}" : "{m0},~{memory}",
+                         /*hasSideEffects=*/true),
+          inputs)
+      ->setConvergent();
+  call.eraseFromParent();
+}
+
 void Preparer::expandInstructions(Function &function) {
   // In the order in which they run.
   enum Step {
@@ -132,6 +156,8 @@ void Preparer::expandInstructions(Function &function) {
       negateFactorsBeforehand(instruction);
       if (movesBooleans(*call))
         moveAsWords(*call);
+      else if (call->getCalledFunction()->getName().contains(".ds.gws."))
+        spellWaveSync(*call);
       continue;
     }
     StringRef name = call->getCalledFunction()->getName();

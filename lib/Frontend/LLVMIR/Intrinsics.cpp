@@ -19,7 +19,8 @@ static ArrayRef<Expansion> getExpansions() {
     using namespace Intrinsic;
     all.push_back(
         {{readcyclecounter, readsteadycounter, get_rounding, get_fpenv,
-          get_fpmode, fptrunc_round, amdgcn_wmma_f32_16x16x128_f8f6f4,
+          get_fpmode, fptrunc_round, amdgcn_mul_i24, amdgcn_mul_u24,
+          amdgcn_fdot2_f16_f16, amdgcn_wmma_f32_16x16x128_f8f6f4,
           amdgcn_wmma_f32_32x16x128_f4, amdgcn_wmma_bf16f32_16x16x32_bf16,
           amdgcn_wmma_scale_f32_16x16x128_f8f6f4,
           amdgcn_wmma_scale16_f32_16x16x128_f8f6f4,

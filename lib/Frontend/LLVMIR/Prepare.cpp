@@ -8,6 +8,7 @@
 #include "llvm/CodeGen/LibcallLoweringInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/BypassSlowDivision.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -53,15 +54,23 @@ void Preparer::structure(Function &function) {
   if (count_if(function,
                [](const BasicBlock &block) { return succ_empty(&block); }) != 1)
     apply("amdgpu-unify-divergent-exit-nodes", function);
-  // The new blocks have no branches, so what is known of divergence holds.
-  UniformityInfo &uniformity = get<UniformityInfoAnalysis>(function);
-  addPreheaders(get<DominatorTreeAnalysis>(function),
-                get<LoopAnalysis>(function));
-  bool isDone = structureNested(function, get<DominatorTreeAnalysis>(function),
-                                get<LoopAnalysis>(function), uniformity);
-  forget(function);
-  if (isDone)
-    return;
+  // Each round goes one level deeper, and analyses the whole function anew.
+  constexpr unsigned mostRounds = 4;
+  for (unsigned round = 0;; ++round) {
+    // The new blocks have no branches, so what is known of divergence holds.
+    UniformityInfo &uniformity = get<UniformityInfoAnalysis>(function);
+    DominatorTree &dominance = get<DominatorTreeAnalysis>(function);
+    LoopInfo &nest = get<LoopAnalysis>(function);
+    addPreheaders(dominance, nest);
+    bool isDone = structureNested(function, dominance, nest, uniformity);
+    bool goesOn = !isDone && round < mostRounds &&
+                  joinArms(function, dominance, nest, uniformity);
+    forget(function);
+    if (isDone)
+      return;
+    if (!goesOn)
+      break;
+  }
   apply("amdgpu-unify-divergent-exit-nodes,fix-irreducible,loop-simplify,unify-"
         "loop-exits",
         function);
@@ -117,7 +126,26 @@ static bool bypassWideDivisions(Function &function) {
   return !blocks.empty();
 }
 
+/// For each loop, scalar evolution reads the conditions of all branches above
+/// it, up to a block that has two edges coming in. This makes such blocks.
+static bool fenceOffLoops(const LoopInfo &nest) {
+  // Few kernels have more loops in a row than this.
+  constexpr unsigned stretch = 32;
+  for (auto [index, loop] : enumerate(nest))
+    if (BasicBlock *above = loop->getLoopPredecessor();
+        above && !nest.getLoopFor(above) && index % stretch == stretch - 1) {
+      BasicBlock *below = above->splitBasicBlock(above->getTerminator());
+      ReplaceInstWithInst(
+          above->getTerminator(),
+          BranchInst::Create(below, below,
+                             ConstantInt::getTrue(above->getContext())));
+    }
+  return nest.getTopLevelLoops().size() >= stretch;
+}
+
 void Preparer::reduceStrength(Function &function) {
+  if (fenceOffLoops(get<LoopAnalysis>(function)))
+    forget(function);
   apply("loop(loop-reduce)", function);
   // It gives each exit a block. Where the exits lead to one place, that would
   // take a lane mask to tell them apart.

@@ -58,6 +58,11 @@ bool structureNested(llvm::Function &function,
                      const llvm::LoopInfo &loops,
                      llvm::UniformityInfo &uniformity);
 
+/// Leads the arms of the outermost divergent branches that are not well nested
+/// to one block each. Returns false, and changes nothing, if that cannot help.
+bool joinArms(llvm::Function &function, const llvm::DominatorTree &dominance,
+              const llvm::LoopInfo &loops, llvm::UniformityInfo &uniformity);
+
 /// Runs each of LLVM's utilities only on a function that has work for it.
 class Preparer {
 public:

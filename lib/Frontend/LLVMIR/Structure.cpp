@@ -2,6 +2,7 @@
 //
 // Most divergent branches are an `if`, an `if` with an `else`, or the one exit
 // of a loop. Those take a few local changes, and uniform branches need none.
+// Arms that end in several places, as in `a || b`, get one end first.
 // LLVM's structurizer does any graph, but its time grows with the square of the
 // number of branches, and it turns the uniform ones into masks too.
 //
@@ -14,6 +15,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/ControlFlowUtils.h"
 
 using namespace gcn;
 using namespace llvm;
@@ -162,4 +164,70 @@ bool banking::structureNested(Function &function,
       isolate(fork.exits[0], fork.branch->getParent());
   }
   return true;
+}
+
+/// The blocks that only `head` leads to, with `head` itself.
+static SmallVector<BasicBlock *> findArms(BasicBlock *head,
+                                          const DominatorTree &dominance) {
+  SmallVector<BasicBlock *> blocks = {head}, arm;
+  for (BasicBlock *way : successors(head))
+    if (way->getSinglePredecessor()) {
+      dominance.getDescendants(way, arm);
+      append_range(blocks, arm);
+    }
+  return blocks;
+}
+
+bool banking::joinArms(Function &function, const DominatorTree &dominance,
+                       const LoopInfo &loops, UniformityInfo &uniformity) {
+  ReversePostOrderTraversal<Function *> order(&function);
+  if (containsIrreducibleCFG<BasicBlock *>(order, loops))
+    return false;
+  DenseMap<BasicBlock *, Frontier> frontiers = findFrontiers(dominance);
+  // What lies in the arms of one hub waits for the next call.
+  DenseSet<BasicBlock *> taken;
+  SmallVector<ControlFlowHub, 0> hubs;
+  for (BasicBlock *head : order) {
+    auto *branch = dyn_cast<BranchInst>(head->getTerminator());
+    if (!branch || head->getUniqueSuccessor() || taken.contains(head) ||
+        !uniformity.hasDivergentTerminator(*head) ||
+        analyze(*branch, dominance, loops, frontiers))
+      continue;
+    Frontier ends;
+    for (BasicBlock *way : successors(head))
+      if (way->getSinglePredecessor())
+        ends.insert_range(frontiers[way]);
+      else
+        ends.insert(way);
+    // Jumps out of a loop or back to its header are for LLVM's structurizer.
+    const Loop *loop = loops.getLoopFor(head);
+    auto isOutside = [&](BasicBlock *block) {
+      return !block ||
+             (loop && (block == loop->getHeader() || !loop->contains(block)));
+    };
+    if (ends.size() < 2 || any_of(ends, isOutside) ||
+        any_of(ends, [&](BasicBlock *end) { return loops.isLoopHeader(end); }))
+      return false;
+    ControlFlowHub &hub = hubs.emplace_back();
+    for (BasicBlock *block : findArms(head, dominance)) {
+      taken.insert(block);
+      auto *exit = dyn_cast<BranchInst>(block->getTerminator());
+      if (!exit || (block != head && isOutside(block)) ||
+          (exit->isConditional() && block->getUniqueSuccessor()))
+        return false;
+      auto getEnd = [&](unsigned way) {
+        return way < exit->getNumSuccessors() &&
+                       ends.contains(exit->getSuccessor(way))
+                   ? exit->getSuccessor(way)
+                   : nullptr;
+      };
+      if (getEnd(0) || getEnd(1))
+        hub.addBranch(block, getEnd(0), getEnd(1));
+    }
+  }
+  for (ControlFlowHub &hub : hubs) {
+    SmallVector<BasicBlock *> guards;
+    hub.finalize(/*DTU=*/nullptr, guards, "");
+  }
+  return !hubs.empty();
 }

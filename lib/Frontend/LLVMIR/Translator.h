@@ -174,6 +174,8 @@ private:
   void findVectorValues();
   const llvm::Value *findSoleInput(const llvm::PHINode &phi) const;
   void createSlots(const llvm::BasicBlock &block);
+  bool mayKeepWaiting(const llvm::BasicBlock &block) const;
+  const llvm::BasicBlock *getLanding(const llvm::BasicBlock &join);
   void enterBlock(const llvm::BasicBlock &block);
   const llvm::PHINode *getElseCondition(const llvm::BasicBlock &block) const;
   Reg readSlot(const Slot &slot, const llvm::BasicBlock &from);
@@ -254,6 +256,7 @@ private:
 
   llvm::DenseMap<const llvm::BasicBlock *, Reconvergence> reconvergences;
   llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<Slot, 0>> slots;
+  llvm::DenseMap<const llvm::BasicBlock *, const llvm::BasicBlock *> landings;
   /// What carry() has for the back edge of the current block.
   llvm::SmallVector<Reg> carriedMasks;
   /// Uniform values that only the vector unit can compute.

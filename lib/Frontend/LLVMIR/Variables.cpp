@@ -22,7 +22,12 @@ static std::optional<std::pair<Reg, unsigned>> findWord(ArrayRef<Byte> bytes) {
 
 /// This must build no op, or else debug information would change the code.
 void Translator::noteAssignment(const DbgVariableRecord &record) {
-  const DIExpression *expression = record.getExpression();
+  // clang names the address space of the variable that the value once was in.
+  unsigned space;
+  const DIExpression *expression =
+      DIExpression::extractAddressClass(record.getExpression(), space);
+  if (!expression)
+    expression = DIExpression::get(function.getContext(), {});
   auto assign = [&](const DIExpression *part) -> VariableAssignment & {
     DebugVariable target(record.getVariable(), part->getFragmentInfo(),
                          record.getDebugLoc().getInlinedAt());

@@ -1,10 +1,10 @@
 ; RUN: not gcnc %s --mcpu=gfx942 --isel=llvm --regalloc=native -o %t 2>&1 | FileCheck %s --check-prefix=NATIVE
-; NATIVE: error: {{.*}} cannot be allocated natively: it is a called function, not a kernel
+; NATIVE: error: {{.*}} cannot be allocated natively: it is a called function that does not say which registers it must preserve
 
 ; RUN: gcnc %s --mcpu=gfx942 --isel=llvm --report=%t.json -o %t && FileCheck %s < %t.json
 ; CHECK:      "name": "caller"
 ; CHECK:      "regalloc": "llvm"
-; CHECK:      it calls a function
+; CHECK:      it leaves the stack of a call to LLVM
 ; CHECK:      "name": "leaf"
 ; CHECK:      "regalloc": "native"
 

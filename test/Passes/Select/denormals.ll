@@ -1,12 +1,10 @@
 ; With f32 denormals flushed, the steps of a division would lose theirs. The
 ; quotient of two small numbers and a root must still be correctly rounded.
 ; RUN: gcnc %s --mcpu=gfx942 --isel=native --verify -o - | %run-kernel | FileCheck %s
-; RUN: sed s/preserve-sign/dynamic/g %s | not gcnc - --mcpu=gfx942 --isel=native 2>&1 \
-; RUN:   | FileCheck %s --check-prefix=DYNAMIC
+; RUN: sed s/preserve-sign/dynamic/g %s | gcnc - --mcpu=gfx942 --isel=native -o - | %run-kernel | FileCheck %s
 
 ; The bits of 1/3, and of the root of 2.
 ; CHECK: out: 1051372203 1068827891 1051372203
-; DYNAMIC: it asks for another floating-point environment
 
 define amdgpu_kernel void @test(ptr addrspace(1) %in, ptr addrspace(1) %out) #0 {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()

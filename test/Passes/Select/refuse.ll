@@ -6,27 +6,23 @@
 ; RUN:   for f in sorted(json.load(open(r'%t/report.json'))['functions'], key=lambda f: f['name'])]" \
 ; RUN:   | FileCheck %s --check-prefix=AUTO
 ; RUN: %run-kernel < %t/a.hsaco | FileCheck %s --check-prefix=RESULT
-; AUTO:      assembly llvm call: it is inline assembly
-; AUTO-NEXT: calls llvm call @kept: the callee is marked noinline
-; AUTO-NEXT: inlined llvm inlined: it is a called function, not a kernel
-; AUTO-NEXT: kept llvm kept: it is a called function, not a kernel
+; AUTO:      calls native None
+; AUTO-NEXT: inlined native None
+; AUTO-NEXT: kept llvm kept: it passes a value in scalar registers
 ; AUTO-NEXT: plain native None
-; AUTO-NEXT: test llvm llvm.amdgcn.wqm: no rule selects it
+; AUTO-NEXT: strict llvm strict: it asks for another floating-point environment
+; AUTO-NEXT: test llvm {{zext|mul}}: it is done for at most 128 bits, not for i256
 ; AUTO-NOT:  {{.}}
 ; RESULT: out: 131 130 129
 
 ; RUN: not gcnc %t/mixed.ll --mcpu=gfx942 --isel=native -o %t/none 2>&1 | FileCheck %s --check-prefix=NATIVE
 ; RUN: not ls %t/none
-; NATIVE: mixed.ll: error: in 'assembly': 'call' cannot be selected natively: it is inline assembly
+; NATIVE: mixed.ll: error: in 'strict': 'strict' cannot be selected natively: it asks for another floating-point environment
 
-; RUN: not gcnc %t/recursive.ll --mcpu=gfx942 --isel=native 2>&1 | FileCheck %s --check-prefix=RECURSIVE
-; RECURSIVE: 'call @again' cannot be selected natively: it is recursive
-; RUN: not gcnc %t/resource.ll --mcpu=gfx942 --isel=native 2>&1 | FileCheck %s --check-prefix=RESOURCE
-; RESOURCE: 'llvm.amdgcn.raw.ptr.buffer.store.i32' cannot be selected natively: its resource or scalar offset may differ between lanes
 ; RUN: not gcnc %t/matrix.ll --mcpu=gfx1100 --isel=native 2>&1 | FileCheck %s --check-prefix=MATRIX
 ; MATRIX: 'llvm.amdgcn.mfma.f32.4x4x1f32' cannot be selected natively: no instruction of gfx1100 does this
-; RUN: not gcnc %t/matrix.ll --mcpu=gfx90a --isel=native 2>&1 | FileCheck %s --check-prefix=OLD
-; OLD: cannot be selected natively: the native selector is for gfx942, gfx950, gfx11 and gfx12
+; RUN: not gcnc %t/matrix.ll --mcpu=gfx906 --isel=native 2>&1 | FileCheck %s --check-prefix=OLD
+; OLD: cannot be selected natively: the native selector starts at gfx908, and leaves out gfx101x
 ; RUN: not gcnc %t/wide.ll --mcpu=gfx942 --isel=native 2>&1 | FileCheck %s --check-prefix=WIDE
 ; WIDE: 'add' cannot be selected natively: it is done for at most 128 bits, not for i256
 
@@ -37,7 +33,7 @@ define internal i32 @inlined(i32 %x) {
   %y = sub i32 31, %x
   ret i32 %y
 }
-define internal i32 @kept(i32 %x) noinline {
+define i32 @kept(i32 inreg %x) noinline {
   ret i32 %x
 }
 define amdgpu_kernel void @plain(ptr addrspace(1) %out, i32 %x) {
@@ -45,12 +41,11 @@ define amdgpu_kernel void @plain(ptr addrspace(1) %out, i32 %x) {
   store volatile i32 %y, ptr addrspace(3) @shared
   ret void
 }
-define amdgpu_kernel void @assembly() {
-  call void asm sideeffect "s_nop 0", ""()
+define amdgpu_kernel void @strict() strictfp {
   ret void
 }
 define amdgpu_kernel void @calls(ptr addrspace(1) %out) {
-  %y = call i32 @kept(i32 1)
+  %y = call i32 @inlined(i32 1) noinline
   store i32 %y, ptr addrspace(1) %out
   ret void
 }
@@ -60,7 +55,11 @@ define amdgpu_kernel void @test(ptr addrspace(1) %in, ptr addrspace(1) %out) {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %from = getelementptr i32, ptr addrspace(1) %in, i32 %lane
   %word = load i32, ptr addrspace(1) %from
-  %same = call i32 @llvm.amdgcn.wqm.i32(i32 %word)
+  %kept = alloca i256, addrspace(5)
+  %wide = zext i32 %word to i256
+  %product = mul i256 %wide, %wide
+  store volatile i256 %product, ptr addrspace(5) %kept
+  %same = trunc i256 %wide to i32
   %own = getelementptr i32, ptr addrspace(3) @shared, i32 %lane
   store i32 %same, ptr addrspace(3) %own
   fence syncscope("workgroup") acq_rel
@@ -69,25 +68,6 @@ define amdgpu_kernel void @test(ptr addrspace(1) %in, ptr addrspace(1) %out) {
   %result = load i32, ptr addrspace(3) %other
   %at = getelementptr i32, ptr addrspace(1) %out, i32 %lane
   store i32 %result, ptr addrspace(1) %at
-  ret void
-}
-
-;--- recursive.ll
-define internal void @again() {
-  call void @again()
-  ret void
-}
-define amdgpu_kernel void @test() {
-  call void @again()
-  ret void
-}
-
-;--- resource.ll
-define amdgpu_kernel void @test(ptr addrspace(1) %in) {
-  %lane = call i32 @llvm.amdgcn.workitem.id.x()
-  %at = getelementptr ptr addrspace(8), ptr addrspace(1) %in, i32 %lane
-  %resource = load ptr addrspace(8), ptr addrspace(1) %at
-  call void @llvm.amdgcn.raw.ptr.buffer.store.i32(i32 0, ptr addrspace(8) %resource, i32 0, i32 0, i32 0)
   ret void
 }
 

@@ -75,6 +75,8 @@ EVEN_PAIR = "v_dual_add_f32 v8, v2, v5 :: v_dual_mul_f32 v9, v4, v6"
 SETREG = "s_setreg_b32 hwreg(HW_REG_MODE, 0, 2), s12"
 EXP = "v_exp_f32 v2, v3"
 
+# One row for each case, however long.
+# ruff: noqa: E501
 # fmt: off
 CASES = [
     Case("setreg", CDNA, SETREG, "s_getreg_b32 s10, hwreg(HW_REG_MODE)", 2),

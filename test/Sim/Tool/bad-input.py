@@ -24,7 +24,7 @@ for text, data in [
     ("error: 'object': ", OBJECT[: len(OBJECT) // 2]),
     ("not for amdgcn-amd-amdhsa", OBJECT[:18] + b"\x3e\0" + OBJECT[20:]),
     ("link it with 'ld.lld -shared'", unlinked),
-    ("is for 'gfx900'; the simulator knows gfx942", compile_ir(EMPTY, Target.parse("gfx900"))),
+    ("is for 'gfx900'; the simulator knows gfx90a", compile_ir(EMPTY, Target.parse("gfx900"))),
 ]:
     refused(text, {"object": data})
 

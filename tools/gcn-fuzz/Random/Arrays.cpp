@@ -104,7 +104,8 @@ void Generator::addOwnUpdate() {
   Type *type = pickAtomicType();
   Value *address = nullptr;
   if (!arrays.empty() && !isa<AllocaInst>(arrays.back()) &&
-      getSlotBytes(type) <= getSlotBytes(elementType))
+      type->getScalarSizeInBits() <=
+          getStoredType(elementType)->getPrimitiveSizeInBits())
     address = step(arrays.back(), getSlotBytes(elementType),
                    values.makeIndex(2, false));
   else
