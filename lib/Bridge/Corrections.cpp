@@ -61,6 +61,39 @@ void gcn::copyTiedScalars(MachineFunction &function) {
     }
 }
 
+void gcn::moveBFloatConstants(MachineFunction &function) {
+  // LLVM's numbers for the types of operands are private.
+  auto getSourceType = [](unsigned opcode) {
+    return getDesc(opcode)
+        .operands()[*findOperand(opcode, OperandName::src0)]
+        .OperandType;
+  };
+  const uint8_t single = getSourceType(opcode::V_TANH_BF16_fake16_e64),
+                packed = getSourceType(opcode::V_PK_ADD_BF16);
+  for (MachineBasicBlock &block : function)
+    for (MachineInstr &instr : block)
+      for (auto [source, info] :
+           zip(instr.explicit_operands(), instr.getDesc().operands())) {
+        if (!source.isImm() || isInlineInteger(source.getImm()) ||
+            !is_contained({single, packed}, info.OperandType))
+          continue;
+        // Code that reads the high half alone was written with this in mind.
+        int64_t highHalves = info.OperandType == packed ? 0b1100 : 0b100;
+        if (unsigned before = source.getOperandNo() - 1;
+            isSourceModifier(instr.getOpcode(), before) &&
+            !(~instr.getOperand(before).getImm() & highHalves))
+          continue;
+        // `si-shrink-instructions` would fold a plain move again.
+        Register word = function.getRegInfo().createVirtualRegister(
+            function.getSubtarget().getInstrInfo()->getRegClass(
+                getDesc(opcode::V_NOT_B32_e32), 0));
+        BuildMI(block, instr, instr.getDebugLoc(),
+                getDesc(opcode::V_NOT_B32_e32), word)
+            .addImm(int32_t(~source.getImm()));
+        source.ChangeToRegister(word, /*isDef=*/false);
+      }
+}
+
 /// A move that is src1 gets to src0 by commuting: `v_sub` becomes `v_subrev`.
 static bool wouldReverseDPP(const MachineOperand &use, const Chip &chip) {
   unsigned opcode = use.getParent()->getOpcode();

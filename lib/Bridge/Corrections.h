@@ -40,6 +40,10 @@ void copyTiedScalars(llvm::MachineFunction &function);
 /// makes it a move of -1 first.
 void foldOrWithAllOnes(llvm::MachineFunction &function);
 
+/// The selector and `si-fold-operands` take an inline bf16 constant for the low
+/// half of a word, also where it is the high half. This puts it in a register.
+void moveBFloatConstants(llvm::MachineFunction &function);
+
 /// `gcn-dpp-combine` folds a DPP move into opcodes that would then move their
 /// other source between lanes. A copy hides the move from each such user.
 void hideDPPMoves(llvm::MachineFunction &function, const Chip &chip);

@@ -279,6 +279,9 @@ void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
   }
   if (name == pass::fixesScalarCopies)
     addOnCode(copyTiedScalars);
+  if ((name == pass::finishesSelection || name == pass::foldsOperands) &&
+      widensBFloatConstants(chip))
+    addOnCode(moveBFloatConstants);
 }
 
 void Pipeline::Passes::add(Pass *pass) {

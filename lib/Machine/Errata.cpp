@@ -39,6 +39,8 @@ bool gcn::needsDualIssueParity(const Chip &chip) {
   return chip.getGeneration() == 11;
 }
 
+bool gcn::widensBFloatConstants(const Chip &chip) { return onGFX125(chip); }
+
 bool gcn::reordersCacheControl(const Chip &chip) { return onGFX125(chip); }
 
 bool gcn::readsStaleSGPRs(const Chip &chip) { return onRDNA4(chip); }

@@ -65,6 +65,9 @@ bool needsDualIssueParity(const Chip &chip);
 /// Whether the DPP form of the opcode moves src1 between lanes, and not src0.
 bool reversesDPP(const Chip &chip, unsigned opcode);
 
+/// Whether an inline float is an f32 even as a bf16 source, so that the bf16 is
+/// its high half.
+bool widensBFloatConstants(const Chip &chip);
 /// Whether a write-back can overtake earlier accesses, and a later load an
 /// invalidation, at the scope of the device or wider.
 bool reordersCacheControl(const Chip &chip);

@@ -7,11 +7,13 @@
 
 #include "Parts.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/UniformityAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
@@ -24,8 +26,9 @@ using namespace llvm::PatternMatch;
 using namespace gcn;
 
 /// The same value, of which no combine knows anything but whether it is
-/// uniform. That costs a vector instruction for each word.
-static Value *hide(IRBuilder<> &builder, Value *value) {
+/// uniform. That costs a vector instruction for each word. If `isPinned`, that
+/// instruction stays in its block.
+static Value *hide(IRBuilder<> &builder, Value *value, bool isPinned = false) {
   Type *type = value->getType();
   unsigned bits = builder.GetInsertBlock()->getDataLayout().getTypeSizeInBits(
                type),
@@ -38,11 +41,16 @@ static Value *hide(IRBuilder<> &builder, Value *value) {
   Value *hidden = PoisonValue::get(words->getType());
   for (unsigned index : seq(count)) {
     Value *word = builder.CreateExtractElement(words, index);
-    hidden = builder.CreateInsertElement(
-        hidden,
-        builder.CreateIntrinsic(Intrinsic::amdgcn_alignbyte,
-                                {word, word, builder.getInt32(0)}),
-        index);
+    if (isPinned)
+      word = builder.CreateCall(
+          InlineAsm::get(
+              FunctionType::get(word->getType(), word->getType(), false), "",
+              "=v,0", /*hasSideEffects=*/true),
+          word);
+    else
+      word = builder.CreateIntrinsic(Intrinsic::amdgcn_alignbyte,
+                                     {word, word, builder.getInt32(0)});
+    hidden = builder.CreateInsertElement(hidden, word, index);
   }
   return builder.CreateBitOrPointerCast(
       builder.CreateTrunc(builder.CreateBitCast(hidden, padded), exact), type);
@@ -157,16 +165,31 @@ static Value *widenBFloatOp(IRBuilder<> &builder, Instruction &op) {
                           Instruction::BinaryOps(op.getOpcode()), a, get(1))),
         op.getType());
   }
-  // Under a ballot, LLVM would compare the bits as f16.
-  if (auto *compare = dyn_cast<FCmpInst>(&op)) {
-    Value *a = get(0);
-    return builder.CreateFCmp(compare->getPredicate(), a, get(1));
-  }
   if (match(&op, m_CombineOr(m_Intrinsic<Intrinsic::lrint>(),
                              m_Intrinsic<Intrinsic::lround>())))
     return builder.CreateIntrinsic(
         op.getType(), cast<IntrinsicInst>(op).getIntrinsicID(), get(0));
   return nullptr;
+}
+
+/// LLVM merges a ballot with its comparison. It then takes bf16 for f16, and
+/// "less or greater" for "not equal", which also holds for a NaN.
+static Value *separateBallot(IRBuilder<> &builder, Instruction &op) {
+  Value *condition = op.getOperand(0);
+  if (isa<Constant>(condition) && op.getNumOperands() == 2)
+    return nullptr;
+  if (uint64_t predicate;
+      match(&op, m_Intrinsic<Intrinsic::amdgcn_fcmp>(
+                     m_Value(), m_Value(), m_ConstantInt(predicate)))) {
+    if (predicate > CmpInst::LAST_FCMP_PREDICATE)
+      return nullptr;
+    condition = builder.CreateFCmp(CmpInst::Predicate(predicate),
+                                   op.getOperand(0), op.getOperand(1));
+  }
+  return builder.CreateIntrinsic(
+      op.getType(), Intrinsic::amdgcn_ballot,
+      builder.CreateIsNotNull(
+          hide(builder, builder.CreateZExt(condition, builder.getInt32Ty()))));
 }
 
 static bool hasNegativeZero(const Value *value) {
@@ -214,6 +237,9 @@ void gcn::avoidSelectorFaults(Function &function) {
       if (!dominance)
         dominance.emplace(function);
       replacement = widenDivision(builder, op, assumptions, *dominance);
+    } else if (match(&op, m_CombineOr(m_Intrinsic<Intrinsic::amdgcn_ballot>(),
+                                      m_Intrinsic<Intrinsic::amdgcn_fcmp>()))) {
+      replacement = separateBallot(builder, op);
     } else if (copiesWithLDS(op)) {
       op.setOperand(0, hide(builder, op.getOperand(0)));
     } else if (usesHighCarry(op)) {
@@ -244,7 +270,8 @@ void gcn::avoidSelectorFaults(Function &function) {
 
 namespace {
 /// GlobalISel keeps a phi in SGPRs if all its inputs are there, though the
-/// lanes may arrive from different blocks. A hidden input is in a VGPR.
+/// lanes may arrive from different blocks. A hidden input is in a VGPR, and a
+/// pinned one is not sunk out of a loop that lanes leave one by one.
 class DivergentPhiGuard : public FunctionPass {
 public:
   DivergentPhiGuard() : FunctionPass(id) {}
@@ -259,6 +286,23 @@ private:
 };
 } // namespace
 
+/// Whether `phi` holds the lanes that wait for the end of a branch or loop.
+/// That is one value for the wave, whatever the analysis says.
+static bool isControlFlowMask(const PHINode &phi) {
+  SmallSetVector<const Value *, 8> reached;
+  reached.insert(&phi);
+  for (unsigned index = 0; index < reached.size(); ++index)
+    for (const User *user : reached[index]->users())
+      if (isa<PHINode>(user))
+        reached.insert(user);
+      else if (auto *call = dyn_cast<IntrinsicInst>(user))
+        if (is_contained({Intrinsic::amdgcn_end_cf, Intrinsic::amdgcn_else,
+                          Intrinsic::amdgcn_if_break, Intrinsic::amdgcn_loop},
+                         call->getIntrinsicID()))
+          return true;
+  return false;
+}
+
 bool DivergentPhiGuard::runOnFunction(Function &function) {
   const UniformityInfo &uniformity =
       getAnalysis<UniformityInfoWrapperPass>().getUniformityInfo();
@@ -268,7 +312,8 @@ bool DivergentPhiGuard::runOnFunction(Function &function) {
       if (Type *type = phi.getType();
           uniformity.isDivergent(&phi) && !type->isIntOrIntVectorTy(1) &&
           !type->isAggregateType() &&
-          !(type->isVectorTy() && type->isPtrOrPtrVectorTy()))
+          !(type->isVectorTy() && type->isPtrOrPtrVectorTy()) &&
+          !isControlFlowMask(phi))
         phis.push_back(&phi);
   SmallVector<Use *> inputs;
   for (PHINode *phi : phis)
@@ -282,7 +327,8 @@ bool DivergentPhiGuard::runOnFunction(Function &function) {
     if (auto *definition = dyn_cast<Instruction>(input->get());
         definition && definition->getParent() == from)
       builder.SetInsertPoint(*definition->getInsertionPointAfterDef());
-    phi->setIncomingValueForBlock(from, hide(builder, *input));
+    phi->setIncomingValueForBlock(from,
+                                  hide(builder, *input, /*isPinned=*/true));
   }
   return !inputs.empty();
 }

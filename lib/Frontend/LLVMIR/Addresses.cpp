@@ -201,9 +201,10 @@ Reg Translator::getAddress(const GlobalValue &global) {
       refuse("'" + global.getName() + "' is LDS whose place is not known");
     // Only a kernel of this module could have given it a place. llc traps too.
     if (!fixed && !func.getKernel()) {
-      emitWarning(build.loc)
-          << "no kernel that calls this function has room for '"
-          << global.getName() << "' in its LDS, so it traps";
+      if (!std::exchange(hasWarnedOfLDS, true))
+        emitWarning(build.loc)
+            << "no kernel that calls this function has room for '"
+            << global.getName() << "' in its LDS, so it traps";
       build.emit(G_INTRINSIC_W_SIDE_EFFECTS, {}, {build.name("llvm.trap")});
     }
     return build.constant(fixed ? fixed->getLower().getZExtValue()

@@ -206,9 +206,10 @@ static void translateReduction(Translator &t, const CallInst &call) {
 
 /// The hardware's own functions, which go by the shape of their operands.
 static void translateHardware(Translator &t, const CallInst &call) {
-  if (getElementType(call)->isBFloatTy() ||
-      call.getArgOperand(0)->getType()->isVectorTy())
-    return t.refuse("it is done for f16, f32 and f64");
+  if (call.getArgOperand(0)->getType()->isVectorTy())
+    return t.refuse("it is done for scalars");
+  if (call.getArgOperand(0)->getType()->isBFloatTy())
+    return t.borrow(call);
   t.callHardware(call, Bank::VGPR);
 }
 
@@ -264,6 +265,6 @@ void banking::addFloatExpansions(std::vector<Expansion> &expansions) {
          id::amdgcn_log, id::amdgcn_sin, id::amdgcn_cos, id::amdgcn_tanh,
          id::amdgcn_fract, id::amdgcn_frexp_mant, id::amdgcn_frexp_exp,
          id::amdgcn_class, id::amdgcn_fmed3},
-        "one instruction; not for bf16 or vectors",
+        "one instruction; not for vectors",
         translateHardware}});
 }

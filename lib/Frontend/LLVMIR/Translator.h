@@ -246,7 +246,7 @@ private:
   const llvm::DataLayout &dataLayout;
   Refusal &refusal;
   const llvm::Instruction *current = nullptr;
-  bool fusesFloatOps;
+  bool fusesFloatOps, hasWarnedOfLDS = false;
 
   llvm::BumpPtrAllocator arena;
   llvm::DenseMap<const llvm::Value *, llvm::ArrayRef<Byte>> values;

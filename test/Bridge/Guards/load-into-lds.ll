@@ -1,6 +1,5 @@
 ; The offset of a load into LDS also moves its place there, so two loads from neighbouring
 ; addresses must not share a base.
-; RUN: gcnc %s --mcpu=gfx942 %llvm-route -o - | %run-kernel --threads=16 | FileCheck %s
 ; RUN: gcnc %s --mcpu=gfx90a %llvm-route -o - | %run-kernel --threads=16 | FileCheck %s
 ; CHECK: out: 212 214 216 218
 

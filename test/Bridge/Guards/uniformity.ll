@@ -6,6 +6,8 @@
 ; RUN: %{check}
 ; REDEFINE: %{route} = %llvm-route
 ; RUN: %{check}
+; REDEFINE: %{route} = --isel=llvm-global
+; RUN: %{check}
 
 ; Lanes 0 to 3 find their key, and 28 lanes do not.
 ; EXITS: out: 4928 901

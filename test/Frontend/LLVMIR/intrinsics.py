@@ -29,7 +29,7 @@ SPACES = {"ptr": 0, "flat_ptr": 0, "global_ptr": 1, "local_ptr": 3, "AMDGPUBuffe
 # What to try for an overloaded type. Matrices have tests of their own.
 CHOICES = {
     "anyint": ["i32", "i64"],
-    "anyfloat": ["float", "double", "half"],
+    "anyfloat": ["float", "double", "half", "bfloat"],
     "anyptr": ["ptr addrspace(1)", "ptr addrspace(3)"],
     "any": ["i32", "<2 x i32>", "<4 x i32>", "half"],
 }

@@ -104,7 +104,7 @@ void Generator::addOwnUpdate() {
   Type *type = pickAtomicType();
   Value *address = nullptr;
   if (!arrays.empty() && !isa<AllocaInst>(arrays.back()) &&
-      type->getScalarSizeInBits() <=
+      type->getPrimitiveSizeInBits() <=
           getStoredType(elementType)->getPrimitiveSizeInBits())
     address = step(arrays.back(), getSlotBytes(elementType),
                    values.makeIndex(2, false));
