@@ -1,4 +1,4 @@
-"""Builds libGCN with CMake, and puts it into the Python package."""
+"""Builds libGCN and the host runtime with CMake, and puts them into the Python package."""
 
 import os
 import re
@@ -24,13 +24,14 @@ class BuildLibrary(build_ext):  # type: ignore[misc]
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", str(os.cpu_count() or 1))
         for arguments in (
             ["-S", ROOT, "-B", folder, *options],
-            ["--build", folder, "--target", "GCN", "--parallel", jobs],
+            ["--build", folder, "--target", "GCN", "gcn_runtime", "--parallel", jobs],
             ["--install", folder, "--component", "library", "--prefix", folder / "out", "--strip"],
         ):
             subprocess.run(["cmake", *map(str, arguments)], check=True)
         package = Path(self.build_lib) / "mlir_gcn"
         package.mkdir(parents=True, exist_ok=True)
-        shutil.copy(folder / "out/lib/libGCN.so", package)
+        for name in ("libGCN.so", "libgcn_runtime.so"):
+            shutil.copy(folder / "out/lib" / name, package)
 
 
 setup(

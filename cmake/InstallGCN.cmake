@@ -11,6 +11,7 @@ set(tools gcnc gcn-opt gcn-run gcn-translate)
 add_library(GCN::GCN ALIAS GCN)
 add_library(GCN::C ALIAS GCNC)
 add_library(GCN::Plugin ALIAS GCNPlugin)
+add_library(GCN::Runtime ALIAS gcn_runtime)
 foreach(tool IN LISTS tools)
   add_executable(GCN::${tool} ALIAS ${tool})
 endforeach()
@@ -19,9 +20,9 @@ if(NOT GCN_INSTALL)
   return()
 endif()
 
-set_target_properties(${tools} GCN GCNPlugin PROPERTIES
+set_target_properties(${tools} GCN GCNPlugin gcn_runtime PROPERTIES
   INSTALL_RPATH "$ORIGIN/../lib;${LLVM_LIBRARY_DIR}")
-install(TARGETS GCN LIBRARY DESTINATION lib COMPONENT library)
+install(TARGETS GCN gcn_runtime LIBRARY DESTINATION lib COMPONENT library)
 install(TARGETS ${tools} GCNPlugin RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(DIRECTORY include/ ${GCN_BINARY_INCLUDE_DIR}/ DESTINATION include
   FILES_MATCHING PATTERN *.h PATTERN *.def PATTERN *.pdll PATTERN *.h.inc PATTERN *Enum.inc
@@ -30,13 +31,15 @@ install(DIRECTORY docs examples DESTINATION share/doc/mlir-gcn USE_SOURCE_PERMIS
   PATTERN __pycache__ EXCLUDE)
 install(FILES README.md DESTINATION share/doc/mlir-gcn)
 
-# The Python package, where Debian's Python looks for it. It loads the library beside it.
+# The Python package, where Debian's Python looks for it. It finds the libraries beside it.
 set(python_dir lib/python3/dist-packages)
-set(python_link ${PROJECT_BINARY_DIR}/python/libGCN.so)
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/python)
-file(CREATE_LINK ../../../libGCN.so.${GCN_SOVERSION} ${python_link} SYMBOLIC)
+set(python_links ${PROJECT_BINARY_DIR}/python)
+file(MAKE_DIRECTORY ${python_links})
+file(CREATE_LINK ../../../libGCN.so.${GCN_SOVERSION} ${python_links}/libGCN.so SYMBOLIC)
+file(CREATE_LINK ../../../libgcn_runtime.so ${python_links}/libgcn_runtime.so SYMBOLIC)
 install(DIRECTORY python/mlir_gcn DESTINATION ${python_dir} PATTERN __pycache__ EXCLUDE)
-install(FILES ${python_link} DESTINATION ${python_dir}/mlir_gcn)
+install(FILES ${python_links}/libGCN.so ${python_links}/libgcn_runtime.so
+  DESTINATION ${python_dir}/mlir_gcn)
 
 include(CMakePackageConfigHelpers)
 configure_package_config_file(cmake/GCNConfig.cmake.in package/GCNConfig.cmake

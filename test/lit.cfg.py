@@ -16,6 +16,8 @@ config.environment["PATH"] = os.pathsep.join(
 inputs = os.path.join(config.test_source_root, "Inputs")
 config.substitutions += [
     ("%plugin", os.path.join(config.gcn_build_dir, "lib", "GCNPlugin.so")),
+    ("%runtime", os.path.join(config.gcn_build_dir, "lib", "libgcn_runtime.so")),
+    ("%runner-utils", os.path.join(config.llvm_tools_dir, "..", "lib", "libmlir_runner_utils.so")),
     ("%root", config.gcn_source_dir),
     ("%bin", os.path.join(config.gcn_build_dir, "bin")),
     ("%examples", os.path.join(config.gcn_source_dir, "examples")),

@@ -63,7 +63,8 @@ const char *gcnResultGetMessages(const GcnResult *result);
 const GcnDiagnostic *gcnResultGetDiagnostic(const GcnResult *result,
                                             size_t index);
 
-/// Empty after a failure. A null byte follows it.
+/// What a compile made, which is empty after a failure, or what a kernel
+/// printed. A null byte follows it.
 const char *gcnResultGetOutput(const GcnResult *result, size_t *size);
 
 /// Null unless the result is that of a compile which succeeded.
@@ -102,7 +103,13 @@ typedef enum GcnArgumentKind {
   GcnArgumentBuffer = 0,
   /// The kernel gets the bytes.
   GcnArgumentValue = 1,
-  GcnArgumentNull = 2
+  GcnArgumentNull = 2,
+  /// The kernel gets `data` itself, which may point into any host memory of the
+  /// launch.
+  GcnArgumentPointer = 3,
+  /// No argument: the kernel may use the bytes, at the address that they have
+  /// in this process.
+  GcnArgumentHostMemory = 4
 } GcnArgumentKind;
 
 typedef struct GcnArgument {
@@ -139,6 +146,13 @@ GcnResult *gcnSimulate(const void *object, size_t size, const GcnLaunch *launch,
 GcnResult *gcnSimulateCancellable(const void *object, size_t size,
                                   const GcnLaunch *launch, GcnRunStats *stats,
                                   const int *cancelled);
+
+/// The same, with options of gcn-run: max-steps, stack-bytes, j, ignore-races
+/// and ignore-hazards.
+GcnResult *gcnSimulateWithOptions(const void *object, size_t size,
+                                  const GcnLaunch *launch,
+                                  const GcnOption *options, size_t numOptions,
+                                  GcnRunStats *stats, const int *cancelled);
 
 #ifdef __cplusplus
 }

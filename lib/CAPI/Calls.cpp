@@ -3,6 +3,9 @@
 #include "Result.h"
 #include "gcn/Sim/Simulator.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Endian.h"
+
 using namespace llvm;
 using namespace gcn;
 
@@ -12,6 +15,19 @@ static GcnResult *refuse(const Twine &cause) {
 
 static bool isSet(const int *flag) {
   return __atomic_load_n(flag, __ATOMIC_RELAXED);
+}
+
+template <typename Settings>
+static Error apply(const GcnOption *options, size_t count, Settings &settings) {
+  if (count && !options)
+    return createStringError("an array that is not empty is null");
+  for (const GcnOption &option : ArrayRef(options, count)) {
+    if (!option.name || !option.value)
+      return createStringError("the name or the value of an option is null");
+    if (Error error = settings.set(option.name, option.value))
+      return error;
+  }
+  return Error::success();
 }
 
 const char *gcnGetVersion() { return GCN_VERSION; }
@@ -24,17 +40,13 @@ GcnResult *gcnCompile(const char *name, const void *input, size_t size,
 GcnResult *gcnCompileCancellable(const char *name, const void *input,
                                  size_t size, const GcnOption *options,
                                  size_t numOptions, const int *cancelled) {
-  if ((size && !input) || (numOptions && !options))
+  if (size && !input)
     return refuse("an array that is not empty is null");
   CompileOptions settings;
   if (cancelled)
     settings.isCancelled = [cancelled] { return isSet(cancelled); };
-  for (const GcnOption &option : ArrayRef(options, numOptions)) {
-    if (!option.name || !option.value)
-      return refuse("the name or the value of an option is null");
-    if (Error error = settings.set(option.name, option.value))
-      return refuse(toString(std::move(error)));
-  }
+  if (Error error = apply(options, numOptions, settings))
+    return refuse(toString(std::move(error)));
   if (Error error = settings.check())
     return refuse(toString(std::move(error)));
   // The readers of binary formats need their input aligned.
@@ -42,17 +54,41 @@ GcnResult *gcnCompileCancellable(const char *name, const void *input,
   return new GcnResult(compile({copy, name ? name : "<input>"}, settings));
 }
 
-static std::optional<sim::Argument> convert(const GcnArgument &argument) {
-  if (argument.kind == GcnArgumentNull)
-    return sim::Argument::null();
+/// False if it has no data, or an unknown kind.
+static bool add(const GcnArgument &argument, sim::Launch &launch) {
+  auto address = reinterpret_cast<uintptr_t>(argument.data);
+  if (argument.kind == GcnArgumentNull || argument.kind == GcnArgumentPointer) {
+    launch.arguments.push_back(
+        sim::Argument::pointer(argument.kind == GcnArgumentNull ? 0 : address));
+    return true;
+  }
   if (argument.size && !argument.data)
-    return std::nullopt;
+    return false;
   MutableArrayRef bytes(static_cast<uint8_t *>(argument.data), argument.size);
   if (argument.kind == GcnArgumentBuffer)
-    return sim::Argument::buffer(bytes);
-  if (argument.kind == GcnArgumentValue)
-    return sim::Argument::bytes(bytes);
-  return std::nullopt;
+    launch.arguments.push_back(sim::Argument::buffer(bytes));
+  else if (argument.kind == GcnArgumentValue)
+    launch.arguments.push_back(sim::Argument::bytes(bytes));
+  else if (argument.kind == GcnArgumentHostMemory)
+    launch.hostMemory.push_back({bytes, "host memory"});
+  else
+    return false;
+  return true;
+}
+
+/// Calls host memory after the first argument that points into it.
+static void nameHostMemory(sim::Launch &launch) {
+  for (sim::Memory &memory : launch.hostMemory) {
+    auto first = find_if(launch.arguments, [&](const sim::Argument &one) {
+      return one.kind == sim::Argument::Kind::Pointer &&
+             support::endian::read64le(one.contents.data()) -
+                     reinterpret_cast<uintptr_t>(memory.bytes.data()) <
+                 memory.bytes.size();
+    });
+    if (first != launch.arguments.end())
+      memory.name =
+          "the memory of argument " + utostr(first - launch.arguments.begin());
+  }
 }
 
 static GcnResult *reportFault(const sim::Fault &fault) {
@@ -74,6 +110,14 @@ GcnResult *gcnSimulate(const void *object, size_t size, const GcnLaunch *launch,
 GcnResult *gcnSimulateCancellable(const void *object, size_t size,
                                   const GcnLaunch *launch, GcnRunStats *stats,
                                   const int *cancelled) {
+  return gcnSimulateWithOptions(object, size, launch, nullptr, 0, stats,
+                                cancelled);
+}
+
+GcnResult *gcnSimulateWithOptions(const void *object, size_t size,
+                                  const GcnLaunch *launch,
+                                  const GcnOption *settings, size_t numSettings,
+                                  GcnRunStats *stats, const int *cancelled) {
   if (!object || !launch || !launch->kernel ||
       (launch->numArguments && !launch->arguments))
     return refuse(
@@ -84,13 +128,11 @@ GcnResult *gcnSimulateCancellable(const void *object, size_t size,
   copy(launch->block, own.block.begin());
   own.dynamicLds = launch->dynamicLDS;
   for (const GcnArgument &argument :
-       ArrayRef(launch->arguments, launch->numArguments)) {
-    std::optional<sim::Argument> converted = convert(argument);
-    if (!converted)
-      return refuse("argument " + Twine(own.arguments.size()) +
+       ArrayRef(launch->arguments, launch->numArguments))
+    if (!add(argument, own))
+      return refuse("argument " + Twine(&argument - launch->arguments) +
                     " has no data, or an unknown kind");
-    own.arguments.push_back(std::move(*converted));
-  }
+  nameHostMemory(own);
   sim::Options options;
   options.modelCycles = stats;
   if (cancelled)
@@ -99,13 +141,17 @@ GcnResult *gcnSimulateCancellable(const void *object, size_t size,
     };
   if (launch->maxSteps)
     options.maxSteps = launch->maxSteps;
+  if (Error error = apply(settings, numSettings, options))
+    return refuse(toString(std::move(error)));
   Expected<sim::Outcome> outcome =
       sim::simulate({static_cast<const uint8_t *>(object), size}, own, options);
   if (!outcome)
     return refuse(toString(outcome.takeError()));
-  if (outcome->fault)
-    return reportFault(*outcome->fault);
-  if (stats)
+  GcnResult *result = outcome->fault
+                          ? reportFault(*outcome->fault)
+                          : new GcnResult(CompileResult{/*succeeded=*/true});
+  if (stats && !outcome->fault)
     *stats = {outcome->stats.instructions, outcome->stats.cycles};
-  return new GcnResult(CompileResult{/*succeeded=*/true});
+  result->printed = std::move(outcome->printed);
+  return result;
 }

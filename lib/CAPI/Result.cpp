@@ -43,9 +43,11 @@ const GcnDiagnostic *gcnResultGetDiagnostic(const GcnResult *result,
 }
 
 const char *gcnResultGetOutput(const GcnResult *result, size_t *size) {
+  const std::string &output =
+      result->printed.empty() ? result->compiled.output : result->printed;
   if (size)
-    *size = result->compiled.output.size();
-  return result->compiled.output.c_str();
+    *size = output.size();
+  return output.c_str();
 }
 
 const char *gcnResultGetReport(const GcnResult *result,

@@ -15,7 +15,7 @@ struct GcnResult {
 
   gcn::CompileResult compiled;
   GcnStatus status;
-  std::string messages;
+  std::string messages, printed;
   /// They point into `compiled`.
   std::vector<GcnDiagnostic> diagnostics;
 

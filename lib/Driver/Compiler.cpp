@@ -146,7 +146,26 @@ static CompileResult runJob(decltype(run) job, MemoryBufferRef input,
 
 CompileResult gcn::compile(MemoryBufferRef input,
                            const CompileOptions &options) {
-  return runJob(run, input, options);
+  CompileResult result = runJob(run, input, options);
+  // Following the lines of MLIR takes time, so only a compile that has found no
+  // instruction is repeated with them. The native selector knows the op.
+  auto lacksInstruction = [](const CompileResult &failed) {
+    return !failed.succeeded && !failed.diagnostics.empty() &&
+           (StringRef(failed.diagnostics.back().text)
+                .contains("Cannot select") ||
+            StringRef(failed.diagnostics.back().text)
+                .contains("no instruction of"));
+  };
+  if (!lacksInstruction(result))
+    return result;
+  CompileOptions located;
+  static_cast<InputOptions &>(located) = options;
+  located.emitsLines = true;
+  located.isel = Selector::Native;
+  CompileResult again = runJob(run, input, located);
+  if (lacksInstruction(again) && again.diagnostics.back().line)
+    result.diagnostics.back() = again.diagnostics.back();
+  return result;
 }
 
 CompileResult gcn::translate(MemoryBufferRef input,

@@ -97,6 +97,10 @@ Error CompileOptions::set(StringRef name, StringRef value) {
                                     {{"4", 4}, {"5", 5}, {"6", 6}});
   if (name == "O")
     return setting.readNumber(optLevel, 3);
+  if (name == "g")
+    return setting.readSwitch(emitsLines);
+  if (name == "print-assertions")
+    return setting.readSwitch(printsAssertions);
   if (name == "j")
     return setting.readNumber(jobs, maxJobs);
   if (name == "stop-at")

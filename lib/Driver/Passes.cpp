@@ -285,7 +285,28 @@ struct StagePass : BackendPass<StagePass<Stop>> {
 
   std::string argument = ("gcn-to-" + stringifyStage(Stop)).str();
 };
+
+struct ProgramOptions : PassPipelineOptions<ProgramOptions> {
+  Option<std::string> chip{*this, "chip", desc("The target, such as gfx942")};
+  Option<std::string> features{
+      *this, "features", desc("Target features, such as +wavefrontsize64")};
+  ListOption<std::string> settings{
+      *this, "options", desc("Options of gcnc, such as {O=2,isel=llvm}")};
+};
 } // namespace
+
+static void buildProgramPipeline(OpPassManager &passes,
+                                 const ProgramOptions &options) {
+  auto compile = std::make_unique<CompilePass>();
+  compile->base.chip = options.chip;
+  compile->base.features = options.features;
+  compile->base.emitsLines = compile->base.printsAssertions = true;
+  for (const std::string &setting : options.settings)
+    compile->settings.push_back(setting);
+  addOutlining(passes);
+  passes.addPass(std::move(compile));
+  addHostLowering(passes);
+}
 
 std::unique_ptr<Pass> gcn::createCompilePass(CompileOptions options) {
   auto pass = std::make_unique<CompilePass>();
@@ -301,4 +322,9 @@ void gcn::registerPasses() {
   PassRegistration<StagePass<Stage::Selected>>();
   PassRegistration<StagePass<Stage::Allocated>>();
   PassRegistration<StagePass<Stage::Final>>();
+  // The plugin has two entry points, and MLIR takes a pipeline only once.
+  static PassPipelineRegistration<ProgramOptions> program(
+      "gcn-lower-program",
+      "Compile the kernels of a program, and lower its host code to llvm",
+      buildProgramPipeline);
 }

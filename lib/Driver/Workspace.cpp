@@ -17,7 +17,8 @@ Workspace::Workspace(StringRef inputName, const CompileOptions &options)
     : Unit(inputName, options), options(options), current(file) {
   usesGlobalISel = options.isel == Selector::LLVMGlobal;
   isLinked = options.getOutputKind() == OutputKind::CodeObject;
-  tracksLines = options.reportsPressure && !options.getOutputStage();
+  tracksLines = options.emitsLines ||
+                (options.reportsPressure && !options.getOutputStage());
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler(
       [this](mlir::Diagnostic &diagnostic) { record(diagnostic); });

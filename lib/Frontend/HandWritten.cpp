@@ -157,15 +157,16 @@ void gcn::describeAccess(InstOp inst) {
 }
 
 /// Lets messages and the report name the kernel's lines after LLVM has had it.
-/// The object gets no debug information from this.
-static void trackLines(FuncOp func, Function &function, IRLinks &links) {
+static void trackLines(FuncOp func, Function &function, IRLinks &links,
+                       bool isForObject) {
   auto start = dyn_cast<FileLineColLoc>(func.getLoc());
   if (!start)
     return;
   DIBuilder builder(links.getModule());
   DIFile *file = builder.createFile(start.getFilename(), "");
-  builder.createCompileUnit(dwarf::DW_LANG_C, file, "", /*isOptimized=*/true,
-                            "", 0, "", DICompileUnit::NoDebug);
+  builder.createCompileUnit(
+      dwarf::DW_LANG_C, file, "", /*isOptimized=*/true, "", 0, "",
+      isForObject ? DICompileUnit::LineTablesOnly : DICompileUnit::NoDebug);
   function.setSubprogram(builder.createFunction(
       file, function.getName(), "", file, start.getLine(),
       builder.createSubroutineType(builder.getOrCreateTypeArray({})),
@@ -216,7 +217,7 @@ LogicalResult gcn::lowerKernels(Unit &unit, ArrayRef<KernelOp> kernels) {
         (!unit.options.isUnchecked && failed(checkImmediates(func))))
       return failure();
     for_each(func.getOps<InstOp>(), describeAccess);
-    trackLines(func, function, links);
+    trackLines(func, function, links, unit.options.emitsLines);
   }
   if (unit.runsPasses)
     links.store();

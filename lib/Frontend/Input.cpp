@@ -5,6 +5,7 @@
 #include "gcn/Bridge/IRLinks.h"
 #include "gcn/Bridge/MIRFile.h"
 
+#include "gcn/Bridge/Guards.h"
 #include "gcn/Dialect/Banked.h"
 #include "gcn/Machine/Chip.h"
 #include "gcn/Support/Text.h"
@@ -122,6 +123,7 @@ LogicalResult gcn::settleModule(Unit &unit, const TargetName &asked,
   if (!target)
     return failure();
   unit.target = *target;
+  guardModule(*unit.ir, cantFail(Chip::get(target->chip)));
   return settleCodeObjectVersion(unit, version);
 }
 

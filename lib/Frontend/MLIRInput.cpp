@@ -83,14 +83,24 @@ static LogicalResult readTarget(mlir::gpu::GPUModuleOp module,
   return success();
 }
 
-/// Lets the report name the input's lines. The object gets no debug information
-/// from this.
+/// Lets the report name the input's lines, and with -g the object too.
 static LogicalResult trackLines(Unit &unit, mlir::ModuleOp top) {
   if (!unit.tracksLines)
     return success();
+  // Upstream's pass crashes on many a call stack, so only its innermost line
+  // stays, unless the author has given it scopes.
+  top.walk([](Operation *op) {
+    using Scoped = mlir::FusedLocWith<mlir::LLVM::DIScopeAttr>;
+    if (mlir::LocationAttr loc = op->getLoc(); !loc.findInstanceOf<Scoped>()) {
+      auto line = loc.findInstanceOf<mlir::FileLineColLoc>();
+      op->setLoc(line ? mlir::Location(line)
+                      : mlir::UnknownLoc::get(op->getContext()));
+    }
+  });
   mlir::PassManager passes(&unit.context);
   passes.addPass(mlir::LLVM::createDIScopeForLLVMFuncOpPass(
-      {mlir::LLVM::DIEmissionKind::None}));
+      {unit.options.emitsLines ? mlir::LLVM::DIEmissionKind::LineTablesOnly
+                               : mlir::LLVM::DIEmissionKind::None}));
   return passes.run(top);
 }
 
@@ -140,6 +150,33 @@ static LogicalResult translate(Unit &unit, Operation *module) {
   return success();
 }
 
+/// Each gpu.module has names of its own, but an object has one set. A name that
+/// several of them define becomes MODULE.NAME in each.
+static LogicalResult separateNames(ArrayRef<mlir::gpu::GPUModuleOp> modules) {
+  SmallVector<mlir::SymbolOpInterface> definitions;
+  StringMap<unsigned> counts;
+  for (mlir::gpu::GPUModuleOp module : modules)
+    for (auto symbol : module.getOps<mlir::SymbolOpInterface>()) {
+      auto global = dyn_cast<mlir::LLVM::GlobalOp>(*symbol);
+      if (global ? !global.getValueOrNull() && !global.getInitializerBlock()
+                 : symbol.isDeclaration())
+        continue;
+      definitions.push_back(symbol);
+      ++counts[symbol.getName()];
+    }
+  for (mlir::SymbolOpInterface symbol : definitions) {
+    if (counts.lookup(symbol.getName()) == 1)
+      continue;
+    auto module = cast<mlir::gpu::GPUModuleOp>(symbol->getParentOp());
+    std::string name = (module.getName() + "." + symbol.getName()).str();
+    while (counts[name]++)
+      name += '_';
+    if (failed(mlir::SymbolTable(module).rename(symbol, name)))
+      return failure();
+  }
+  return success();
+}
+
 /// All gpu.modules go into one code object. Without any, `top` is device code.
 static LogicalResult lowerDeviceCode(Unit &unit, mlir::ModuleOp top) {
   unit.hasOrdinaryCode = true;
@@ -160,13 +197,14 @@ static LogicalResult lowerDeviceCode(Unit &unit, mlir::ModuleOp top) {
   for (mlir::gpu::GPUModuleOp module : modules)
     if (failed(restateDataLayout(module)) ||
         failed(outlineInstructions(unit, module)) ||
-        failed(lowerToROCDL(module, cantFail(Chip::get(target.name.chip,
-                                                       target.name.features)))))
+        failed(lowerToROCDL(
+            module, cantFail(Chip::get(target.name.chip, target.name.features)),
+            unit.options.printsAssertions)))
       return failure();
   if (modules.empty() && (failed(restateDataLayout(top)) ||
                           failed(outlineInstructions(unit, top))))
     return failure();
-  if (failed(trackLines(unit, top)))
+  if (failed(separateNames(modules)) || failed(trackLines(unit, top)))
     return failure();
   for (mlir::gpu::GPUModuleOp module : modules)
     if (failed(translate(unit, module)))

@@ -181,10 +181,10 @@ Span gcn::sim::accessOrFail(Wave &wave, Location location, unsigned bytes,
                             function_ref<bool()> isWidened) {
   if (bytes == 4 && location.address % 4 == 0 && isWidened && isWidened())
     for (unsigned inside = 3; inside; --inside)
-      if (Span part = findSpan(wave, location, inside, lane);
+      if (Span part = findSpan(wave, location, inside, writes, lane);
           part.size == inside && part.writable)
         return part;
-  bool isReadOnly = findSpan(wave, location, bytes, lane).size >= bytes;
+  bool isReadOnly = findSpan(wave, location, bytes, writes, lane).size >= bytes;
   failAccess(wave, location, bytes, writes, isReadOnly, lane);
   return {};
 }

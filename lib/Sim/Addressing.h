@@ -52,10 +52,10 @@ private:
 
 /// The memory at `location`, which may have fewer than `bytes` bytes.
 LLVM_ATTRIBUTE_ALWAYS_INLINE Span findSpan(Wave &wave, const Location &location,
-                                           unsigned bytes,
+                                           unsigned bytes, bool writes,
                                            std::optional<unsigned> lane) {
   if (location.space == Space::Global)
-    return wave.group.memory.find(location.address);
+    return wave.group.memory.find(location.address, bytes, writes);
   if (location.space == Space::Lds)
     return wave.group.lds.find(location.address, bytes, wave.group.lds.size());
   uint64_t size = wave.group.scratchBytesPerLane, first = *lane * size;
@@ -74,7 +74,7 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE Span
 access(Wave &wave, const Location &location, unsigned bytes, bool writes,
        std::optional<unsigned> lane,
        llvm::function_ref<bool()> isWidened = nullptr) {
-  Span span = findSpan(wave, location, bytes, lane);
+  Span span = findSpan(wave, location, bytes, writes, lane);
   if (LLVM_LIKELY(span.size >= bytes && (span.writable || !writes)))
     return span;
   return accessOrFail(wave, location, bytes, writes, lane, isWidened);

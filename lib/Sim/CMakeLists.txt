@@ -15,6 +15,8 @@ gcn_add_library(GCNSim
   Disassembler.cpp
   Dispatch.cpp
   FloatOperations.cpp
+  Footprint.cpp
+  HostCalls.cpp
   IntegerOperations.cpp
   LaunchFile.cpp
   MatrixBuild.cpp
@@ -22,15 +24,17 @@ gcn_add_library(GCNSim
   Memory.cpp
   Numbers.cpp
   Operations.cpp
+  Runner.cpp
   ScalarMemory.cpp
   ScaledConversions.cpp
+  Scheduler.cpp
   Simulator.cpp
   Transposition.cpp
   VectorMemory.cpp
   WaitCounters.cpp
   Wave.cpp
   XorSwap.cpp
-  LINK GCNMachine)
+  LINK GCNMachine Threads::Threads)
 add_subdirectory(Hazards)
 add_subdirectory(Races)
 

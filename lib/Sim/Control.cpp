@@ -1,6 +1,7 @@
 //===- Control.cpp - Branches, waits and modes ----------------------------===//
 
 #include "Builder.h"
+#include "HostCalls.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
@@ -252,6 +253,15 @@ static void buildClock(Builder &builder) {
   };
 }
 
+/// A wave sleeps while it waits for the host. The atomics of such a call soon
+/// leave the launch to one thread.
+static void buildSleep(Builder &builder) {
+  builder.instruction.execute = [](Wave &wave) {
+    if (wave.group.hostCalls && !wave.group.memory.footprint)
+      wave.group.hostCalls->serve(wave);
+  };
+}
+
 static void buildMessage(Builder &builder) {
   constexpr unsigned deallocateVgprs = 3, getDoorbell = 128, getRealtime = 131;
   bool returns = builder.name.contains("RTN");
@@ -271,6 +281,7 @@ bool gcn::sim::buildControl(Builder &builder) {
       StringSwitch<Build>(builder.name)
           .Case("S_NOP", buildNop)
           .Case("S_TRAP", buildTrap)
+          .Case("S_SLEEP", buildSleep)
           .Case("S_CODE_END",
                 [](Builder &b) {
                   b.reject(FaultKind::IllegalInstruction,
@@ -301,9 +312,9 @@ bool gcn::sim::buildControl(Builder &builder) {
           // Hints about timing, caches and hazards, none of which changes a
           // value, and waits for kinds of operation that never start here.
           .Cases({"V_NOP", "V_PIPEFLUSH", "S_CLAUSE", "S_DELAY_ALU",
-                  "S_WAITCNT_DEPCTR", "S_SLEEP", "S_SLEEP_VAR", "S_WAKEUP",
-                  "S_SETPRIO", "S_SETPRIO_INC_WG", "S_VERSION",
-                  "S_INCPERFLEVEL", "S_DECPERFLEVEL"},
+                  "S_WAITCNT_DEPCTR", "S_SLEEP_VAR", "S_WAKEUP", "S_SETPRIO",
+                  "S_SETPRIO_INC_WG", "S_VERSION", "S_INCPERFLEVEL",
+                  "S_DECPERFLEVEL"},
                  buildNothing)
           .Cases({"DS_NOP", "V_CLREXCP", "S_MONITOR_SLEEP", "S_TTRACEDATA",
                   "S_TTRACEDATA_IMM"},

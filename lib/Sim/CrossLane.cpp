@@ -253,7 +253,7 @@ static void buildLdsPermute(Builder &builder) {
     LaneBits values = readAll(wave, data ? data : address), results = {};
     uint64_t exec = wave.getExec();
     forEachLane(exec, [&](unsigned lane) {
-      Bits index = data ? wave.read(address, lane) : Bits();
+      Bits index = data ? wave.readElement(address, lane, 0, 32) : Bits();
       unsigned other =
           data ? (lane & ~(span - 1)) | (index.value + offset) / 4 % span
                : getSwizzleSource(offset, lane);

@@ -88,6 +88,11 @@ void LaunchClock::addWorkgroup(uint64_t cycles) {
   longestCycles = std::max(longestCycles, cycles);
 }
 
+void LaunchClock::add(const LaunchClock &others) {
+  totalCycles += others.totalCycles;
+  longestCycles = std::max(longestCycles, others.longestCycles);
+}
+
 void LaunchClock::finish(Stats &stats) const {
   stats.occupancy = std::min<unsigned>(
       wavesPerSimd,

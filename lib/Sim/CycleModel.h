@@ -50,6 +50,7 @@ public:
               uint64_t ldsBytes);
 
   void addWorkgroup(uint64_t cycles);
+  void add(const LaunchClock &others);
   /// Fills in the occupancy and the total cycles.
   void finish(Stats &stats) const;
 

@@ -83,7 +83,8 @@ unsigned Dispatch::getNumDimensions() const {
   return count;
 }
 
-/// Offsets and remainders are zero, and the runtime's services are absent.
+/// Offsets and remainders are zero, and of the runtime's services there are
+/// only host calls.
 uint64_t Dispatch::getHiddenArgument(StringRef kind) const {
   if (unsigned axis = kind.back() - 'x'; axis < 3) {
     if (kind.starts_with("hidden_block_count_"))
@@ -93,6 +94,7 @@ uint64_t Dispatch::getHiddenArgument(StringRef kind) const {
   }
   return StringSwitch<uint64_t>(kind)
       .Case("hidden_grid_dims", getNumDimensions())
+      .Case("hidden_hostcall_buffer", hostCallBase)
       .Case("hidden_dynamic_lds_size", launch.dynamicLds)
       .Case("hidden_shared_base", sharedAperture >> 32)
       .Case("hidden_private_base", privateAperture >> 32)
@@ -106,21 +108,33 @@ Error Dispatch::fillArguments(GlobalMemory &memory) {
     return createStringError(
         "kernel '" + launch.kernel + "' takes " + Twine(numExplicit) +
         " arguments, but the launch gives " + Twine(launch.arguments.size()));
-  if (numExplicit > GlobalMemory::maxBuffers)
+  if (numExplicit + launch.buffers.size() > GlobalMemory::maxBuffers)
     return createStringError("the simulator takes at most " +
-                             Twine(GlobalMemory::maxBuffers) + " arguments");
+                             Twine(GlobalMemory::maxBuffers) +
+                             " arguments and buffers");
+  for (const Memory &buffer : launch.buffers) {
+    if (buffer.bytes.size() > GlobalMemory::maxBufferSize)
+      return createStringError(buffer.name + " is above the limit of 16 GiB");
+    memory.map(buffer.bytes, buffer.name, true);
+  }
 
   kernargs.resize(alignTo(kernel.kernargSize, 4));
   unsigned position = 0;
   for (const Parameter &parameter : kernel.parameters) {
     uint8_t *place = kernargs.data() + parameter.offset;
     if (parameter.isHidden()) {
+      if (parameter.kind == "hidden_hostcall_buffer" && !hostCalls)
+        hostCalls = std::make_unique<HostCalls>(memory);
       uint64_t value = getHiddenArgument(parameter.kind);
       memcpy(place, &value, std::min<uint64_t>(parameter.size, 8));
       continue;
     }
     const Argument &argument = launch.arguments[position];
     std::string label = "argument " + utostr(position++);
+    if (argument.kind == Argument::Kind::Untyped) {
+      std::copy_n(argument.memory.data(), parameter.size, place);
+      continue;
+    }
     bool isValue = argument.kind == Argument::Kind::Value;
     bool takesPointer = parameter.kind == "global_buffer";
     uint64_t size = isValue ? argument.contents.size() : 8;
@@ -135,10 +149,10 @@ Error Dispatch::fillArguments(GlobalMemory &memory) {
       return createStringError(label + " is above the limit of 16 GiB");
     if (!argument.name.empty())
       label += ", " + argument.name;
-    if (isValue)
-      copy(argument.contents, place);
-    else if (argument.kind == Argument::Kind::Buffer)
+    if (argument.kind == Argument::Kind::Buffer)
       write64le(place, memory.map(argument.memory, label, true));
+    else
+      copy(argument.contents, place);
   }
   return Error::success();
 }
@@ -166,7 +180,7 @@ Error Dispatch::prepare(const Options &options, GlobalMemory &memory) {
   kernargAddress = memory.map(kernargs, "the kernel arguments", false);
   fillPacket();
   packetAddress = memory.map(packet, "the dispatch packet", false);
-  return Error::success();
+  return memory.finish(launch.hostMemory);
 }
 
 void Dispatch::setScalars(Wave &wave, unsigned index) const {

@@ -3,6 +3,7 @@
 #ifndef GCN_LIB_SIM_DISPATCH_H
 #define GCN_LIB_SIM_DISPATCH_H
 
+#include "HostCalls.h"
 #include "Wave.h"
 
 namespace gcn::sim {
@@ -20,9 +21,13 @@ public:
   /// Gives wave `index` of the current workgroup its initial state.
   void start(Wave &wave, unsigned index) const;
 
+  const Kernel &kernel;
+  const Launch &launch;
   uint64_t numWorkgroups = 1, ldsBytes = 0;
   unsigned wavesPerWorkgroup = 0;
   uint32_t scratchBytesPerLane = 0;
+  /// Null unless the kernel may make them.
+  std::unique_ptr<HostCalls> hostCalls;
 
 private:
   llvm::Error checkShape(const Options &options);
@@ -32,8 +37,6 @@ private:
   void fillPacket();
   void setScalars(Wave &wave, unsigned index) const;
 
-  const Kernel &kernel;
-  const Launch &launch;
   unsigned threadsPerWorkgroup = 1;
   std::vector<uint8_t> kernargs;
   std::array<uint8_t, 64> packet = {};

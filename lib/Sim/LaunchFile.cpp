@@ -6,10 +6,12 @@
 #include "gcn/Support/FileReads.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 #include <cmath>
 
@@ -87,11 +89,18 @@ public:
 
 private:
   Expected<Array> readArray(const json::Object &entry, StringRef key);
-  Expected<Argument> readBuffer(const json::Object &entry);
+  Expected<uint64_t> readPointer(const json::Object &entry);
+  Error storePointers(const json::Object &entry,
+                      MutableArrayRef<uint8_t> bytes);
+  Error readBuffer(const json::Object &entry, LaunchFile::Buffer &buffer);
+  LaunchFile::Buffer &addBuffer(std::string title, std::string stem);
+  Error readNamedBuffers(const json::Object &root);
   Expected<Argument> readArgument(const json::Value &value);
   Error readLaunch(const json::Object &root);
 
   StringRef folder;
+  /// In the order of Launch::buffers.
+  SmallVector<StringRef> names;
 };
 } // namespace gcn::sim
 
@@ -122,16 +131,55 @@ Expected<Array> LaunchFileReader::readArray(const json::Object &entry,
   return array;
 }
 
-Expected<Argument> LaunchFileReader::readBuffer(const json::Object &entry) {
-  if (Error error = checkKeys(
-          entry, {"buffer", "expect", "rtol", "atol", "dtype", "check"}))
+Expected<uint64_t> LaunchFileReader::readPointer(const json::Object &entry) {
+  const StringRef *name = find(names, entry.getString("pointer"));
+  if (name == names.end())
+    return createStringError("\"pointer\" must name one of \"buffers\"");
+  if (entry.get("offset") && !entry.getInteger("offset"))
+    return createStringError("\"offset\" must be a number of bytes");
+  return Launch::getBufferAddress(name - names.begin()) +
+         entry.getInteger("offset").value_or(0);
+}
+
+Error LaunchFileReader::storePointers(const json::Object &entry,
+                                      MutableArrayRef<uint8_t> bytes) {
+  if (!entry.get("pointers"))
+    return Error::success();
+  const json::Array *list = entry.getArray("pointers");
+  if (!list || !all_of(*list, [](auto &one) { return one.getAsObject(); }))
+    return createStringError("\"pointers\" must be a list of objects");
+  for (const json::Value &value : *list) {
+    const json::Object &pointer = *value.getAsObject();
+    if (Error error = checkKeys(pointer, {"at", "pointer", "offset"}))
+      return error;
+    int64_t at = pointer.getInteger("at").value_or(-1);
+    if (at < 0 || uint64_t(at) + 8 > bytes.size())
+      return createStringError("\"at\" must be the first of 8 bytes among " +
+                               Twine(bytes.size()));
+    Expected<uint64_t> address = readPointer(pointer);
+    if (!address)
+      return address.takeError();
+    support::endian::write64le(&bytes[at], *address);
+  }
+  return Error::success();
+}
+
+LaunchFile::Buffer &LaunchFileReader::addBuffer(std::string title,
+                                                std::string stem) {
+  return *file.buffers.emplace_back(std::make_unique<LaunchFile::Buffer>(
+      LaunchFile::Buffer{std::move(title), std::move(stem)}));
+}
+
+Error LaunchFileReader::readBuffer(const json::Object &entry,
+                                   LaunchFile::Buffer &buffer) {
+  if (Error error = checkKeys(entry, {"buffer", "expect", "rtol", "atol",
+                                      "dtype", "check", "pointers"}))
     return error;
-  auto &buffer =
-      *file.buffers.emplace_back(std::make_unique<LaunchFile::Buffer>());
   if (Error error = readArray(entry, "buffer").moveInto(buffer.contents))
     return error;
-  buffer.argument = file.launch.arguments.size();
-  buffer.name = entry.getString("buffer")->str();
+  if (Error error = storePointers(entry, buffer.contents.bytes))
+    return error;
+  buffer.title += ", " + entry.getString("buffer")->str();
 
   Tolerance tolerance;
   for (auto [key, bound] : {std::pair("rtol", &tolerance.relative),
@@ -161,14 +209,65 @@ Expected<Argument> LaunchFileReader::readBuffer(const json::Object &entry) {
       return createStringError("the buffer is " + got.describe() +
                                ", but the expected array is " +
                                want.describe());
+    return storePointers(entry, buffer.expected.bytes);
   }
-  return Argument::buffer(buffer.contents.bytes, buffer.name);
+  return Error::success();
+}
+
+Error LaunchFileReader::readNamedBuffers(const json::Object &root) {
+  if (!root.get("buffers"))
+    return Error::success();
+  const json::Object *entries = root.getObject("buffers");
+  if (!entries)
+    return createStringError("\"buffers\" must map names to buffers");
+  for (const auto &entry : *entries)
+    names.push_back(entry.first);
+  sort(names);
+  for (StringRef name : names) {
+    // It also names a file, beside those of the arguments.
+    if (!Regex("^[A-Za-z_][A-Za-z0-9_]*$").match(name) ||
+        Regex("^arg[0-9]+$").match(name))
+      return createStringError("the name of buffer \"" + name +
+                               "\" must be an identifier other than argN");
+    LaunchFile::Buffer &buffer = addBuffer("buffer " + name.str(), name.str());
+    const json::Object *entry = entries->getObject(name);
+    if (Error error = readBuffer(entry ? *entry : json::Object(), buffer))
+      return createStringError("buffer " + name + ": " +
+                               toString(std::move(error)));
+    file.launch.buffers.push_back({buffer.contents.bytes, buffer.title});
+  }
+  return Error::success();
 }
 
 Expected<Argument> LaunchFileReader::readArgument(const json::Value &value) {
   const json::Object *entry = value.getAsObject();
-  if (entry && entry->get("buffer"))
-    return readBuffer(*entry);
+  if (entry && entry->get("buffer")) {
+    std::string position = utostr(file.launch.arguments.size());
+    LaunchFile::Buffer &buffer =
+        addBuffer("argument " + position, "arg" + position);
+    if (Error error = readBuffer(*entry, buffer))
+      return error;
+    return Argument::buffer(buffer.contents.bytes,
+                            entry->getString("buffer")->str());
+  }
+  if (entry && entry->get("pointer")) {
+    uint64_t address;
+    if (Error error = checkKeys(*entry, {"pointer", "offset"}))
+      return error;
+    if (Error error = readPointer(*entry).moveInto(address))
+      return error;
+    return Argument::pointer(address);
+  }
+  if (entry && entry->get("bytes")) {
+    Array array;
+    if (Error error = checkKeys(*entry, {"bytes", "pointers"}))
+      return error;
+    if (Error error = readArray(*entry, "bytes").moveInto(array))
+      return error;
+    if (Error error = storePointers(*entry, array.bytes))
+      return error;
+    return Argument::bytes(array.bytes);
+  }
   if (entry && entry->size() == 1) {
     StringRef key = entry->begin()->first;
     if (entry->getBoolean("null") == true)
@@ -177,14 +276,15 @@ Expected<Argument> LaunchFileReader::readArgument(const json::Value &value) {
       return readValue(key, entry->begin()->second);
   }
   return createStringError(
-      "expected {\"buffer\": FILE}, {\"null\": true} or {TYPE: NUMBER}, with "
+      "expected {\"buffer\": FILE}, {\"bytes\": FILE}, {\"pointer\": NAME}, "
+      "{\"null\": true} or {TYPE: NUMBER}, with "
       "TYPE one of " +
       join(ArrayRef(valueTypes), ", "));
 }
 
 Error LaunchFileReader::readLaunch(const json::Object &root) {
-  if (Error error = checkKeys(
-          root, {"kernel", "grid", "block", "dynamic_lds", "targets", "args"}))
+  if (Error error = checkKeys(root, {"kernel", "grid", "block", "dynamic_lds",
+                                     "targets", "buffers", "args"}))
     return error;
   Launch &launch = file.launch;
   launch.kernel = root.getString("kernel").value_or("").str();
@@ -204,6 +304,8 @@ Error LaunchFileReader::readLaunch(const json::Object &root) {
       targets && !fromJSON(*targets, launch.targets, unused))
     return createStringError("\"targets\" must be a list of names");
 
+  if (Error error = readNamedBuffers(root))
+    return error;
   const json::Array *arguments = root.getArray("args");
   if (!arguments)
     return createStringError("\"args\" must be a list");
@@ -252,7 +354,7 @@ std::vector<std::string> LaunchFile::findMismatches() const {
         compare(buffer->contents, buffer->expected, buffer->tolerance);
     if (!differences.empty())
       mismatches.push_back(
-          "argument " + utostr(buffer->argument) + ", " + buffer->name +
+          buffer->title +
           (buffer->tolerance ? ": " : ", must stay unchanged: ") + differences);
   }
   return mismatches;

@@ -110,7 +110,19 @@ void Multiplier::read(const Matrix &matrix, Place place, Run &run,
   unsigned at = place.item * matrix.stride + matrix.shift;
   uint64_t bits[Run::maxLength];
   run.undefined = 0;
-  for (unsigned i = 0; i < length; ++i) {
+  // As a rule, the run is neighbouring lanes of one register, all written.
+  const Operand &operand = matrix.operand;
+  bool isPlain = operand.kind == Operand::Vector && !lanePattern &&
+                 at % 32 + type.bits <= 32 &&
+                 !wave.getUndefinedLanes(operand.slice(at / 32));
+  if (isPlain) {
+    const uint32_t *words =
+        wave.getLanes(Values, operand.reg + at / 32) + place.lane;
+    uint32_t mask = lowBits(type.bits) & matrix.keptBits;
+    for (unsigned i = 0; i < length; ++i)
+      bits[i] = words[i] >> at % 32 & mask;
+  }
+  for (unsigned i = 0; !isPlain && i < length; ++i) {
     // A constant stands for every element.
     Bits element = {matrix.operand.value & lowBits(type.bits)};
     if (matrix.operand.isRegister())
@@ -209,6 +221,20 @@ void Multiplier::accumulate(unsigned row, Run &total) const {
   bool isFused = product.a.type.bits >= 32;
   Type type = product.d.type;
   unsigned length = this->length;
+  if (!isSparse && !isFused && length % 16 == 0) {
+    for (unsigned k = 0; k < product.depth; ++k)
+      total.undefined |= a[k].undefined >> row & 1 ? ~0u : b[k].undefined;
+    // A fixed count of sums stays in the host's registers.
+    for (unsigned first = 0; first < length; first += 16) {
+      double sums[16];
+      std::copy_n(&total.values[first], 16, sums);
+      for (unsigned k = 0; k < product.depth; ++k)
+        for (unsigned i = 0; i < 16; ++i)
+          sums[i] += a[k].values[row] * b[k].values[first + i];
+      copy(sums, &total.values[first]);
+    }
+    return;
+  }
   for (unsigned k = 0, end = product.depth >> isSparse; k < end; ++k) {
     const Run &right =
         b[isSparse ? k / 2 * 4 + unsigned(positions[k].values[row]) : k];

@@ -24,26 +24,78 @@ void LocalMemory::fill(uint64_t page) {
   isFilled[page] = true;
 }
 
-uint64_t GlobalMemory::map(MutableArrayRef<uint8_t> bytes, std::string name,
-                           bool writable) {
-  regions.push_back({bytes, std::move(name), writable});
-  return getBase(regions.size() - 1);
+uint64_t Launch::getBufferAddress(size_t index) {
+  return GlobalMemory::getBufferAddress(index);
 }
 
-Span GlobalMemory::findInImage(uint64_t address) {
-  uint64_t offset = address - imageBase;
-  if (const Segment *segment = kernel.findSegment(offset))
-    return {&kernel.image[offset], nullptr, segment->end - offset,
-            segment->writable && !segment->executable};
-  return {};
+GlobalMemory::GlobalMemory(Kernel &kernel) {
+  for (const Segment &segment : kernel.segments)
+    add({imageBase + segment.begin,
+         kernel.image.slice(segment.begin, segment.end - segment.begin), "",
+         segment.writable && !segment.executable});
+}
+
+uint64_t GlobalMemory::map(MutableArrayRef<uint8_t> bytes, std::string name,
+                           bool writable) {
+  add({getBufferAddress(numBuffers++), bytes, std::move(name), writable});
+  return regions.back().address;
+}
+
+Error GlobalMemory::finish(ArrayRef<Memory> host) {
+  size_t numOwn = regions.size();
+  for (const Memory &part : host) {
+    auto address = reinterpret_cast<uintptr_t>(part.bytes.data());
+    if (address + part.bytes.size() > imageBase &&
+        address < getBufferAddress(numBuffers))
+      return createStringError(
+          "the simulator needs the addresses of " + part.name +
+          " for itself; pass fewer buffers, or pass this memory as one");
+    if (!part.bytes.empty())
+      add({address, part.bytes, part.name, /*writable=*/true});
+  }
+  auto isBefore = [](const Region &a, const Region &b) {
+    return a.address < b.address;
+  };
+  // Views of one array become one region.
+  std::vector<Region> parts(regions.begin() + numOwn, regions.end());
+  regions.resize(numOwn);
+  stable_sort(parts, isBefore);
+  for (Region &part : parts) {
+    Region &last = regions.back();
+    if (regions.size() == numOwn || part.bytes.begin() >= last.bytes.end())
+      add(std::move(part));
+    else
+      last.bytes = {last.bytes.begin(),
+                    std::max(last.bytes.end(), part.bytes.end())};
+  }
+  stable_sort(regions, isBefore);
+  return Error::success();
+}
+
+const GlobalMemory::Region &GlobalMemory::findRegion(uint64_t address) const {
+  return *std::prev(std::partition_point(
+      regions.begin() + 1, regions.end(),
+      [&](const Region &region) { return region.address <= address; }));
 }
 
 std::string GlobalMemory::describe(uint64_t address) const {
-  if (uint64_t index = getIndex(address); index < regions.size())
-    return formatv("offset {0} of {1} ({2} bytes)",
-                   int64_t(address - getBase(index)), regions[index].name,
-                   regions[index].bytes.size());
   if (address >> windowBits == imageBase >> windowBits)
     return formatv("address {0:x} of the code object", address - imageBase);
-  return formatv("address {0:x}, which is in no buffer", address);
+  // Further from the host's memory, an address is likely of another array.
+  constexpr uint64_t nearHostMemory = 64;
+  auto getDistance = [&](const Region &region) {
+    uint64_t end = region.address + region.bytes.size();
+    return address < region.address ? region.address - address
+                                    : address - std::min(address, end);
+  };
+  const Region &region = *min_element(regions, [&](auto &a, auto &b) {
+    return getDistance(a) < getDistance(b);
+  });
+  if (region.address == reinterpret_cast<uintptr_t>(region.bytes.data())
+          ? getDistance(region) > nearHostMemory
+          : address >> windowBits != region.address >> windowBits)
+    return formatv("address {0:x}, which is in no buffer", address);
+  return formatv("offset {0} of {1} ({2} bytes)",
+                 int64_t(address - region.address), region.name,
+                 region.bytes.size());
 }

@@ -9,6 +9,8 @@
 #define GCN_LIB_SIM_MEMORY_H
 
 #include "CodeObject.h"
+#include "Footprint.h"
+#include "gcn/Sim/Simulator.h"
 
 #include "llvm/ADT/ArrayRef.h"
 
@@ -18,6 +20,9 @@
 
 namespace gcn::sim {
 
+/// The memory through which a kernel asks the host to print.
+inline constexpr uint64_t hostCallBase = uint64_t(2) << 36,
+                          hostCallBytes = 1 << 19;
 /// Flat addresses in these 4 GiB windows mean LDS and the lane's scratch.
 inline constexpr uint64_t sharedAperture = uint64_t(1) << 48;
 inline constexpr uint64_t privateAperture = uint64_t(2) << 48;
@@ -64,52 +69,81 @@ private:
   std::vector<bool> isFilled;
 };
 
+/// The buffers of a launch, and all else that has a global address.
 class GlobalMemory {
 public:
+  struct Region {
+    uint64_t address;
+    llvm::MutableArrayRef<uint8_t> bytes;
+    std::string name;
+    bool writable;
+    uint8_t *undefined = nullptr;
+  };
+
   static constexpr uint64_t maxBufferSize = uint64_t(1) << 34;
   static constexpr unsigned maxBuffers = 2000;
 
-  explicit GlobalMemory(Kernel &kernel) : kernel(kernel) {}
+  /// Each buffer has a window to itself, after those of null, of the image and
+  /// of host calls. It starts 256 bytes below a multiple of 4 GiB, so that
+  /// address arithmetic which drops a carry goes astray.
+  static uint64_t getBufferAddress(uint64_t index) {
+    return (index + 3) << windowBits | 0x3ffffff00;
+  }
 
-  /// Gives `bytes` an address.
+  explicit GlobalMemory(Kernel &kernel);
+
+  /// Gives `bytes` the next window, and returns their address.
   uint64_t map(llvm::MutableArrayRef<uint8_t> bytes, std::string name,
                bool writable);
-  Span find(uint64_t address) {
-    uint64_t index = getIndex(address);
-    if (index >= regions.size())
-      return findInImage(address);
-    Region &region = regions[index];
-    uint64_t offset = address - getBase(index);
-    if (offset >= region.bytes.size())
-      return {};
-    return {&region.bytes[offset], nullptr, region.bytes.size() - offset,
-            region.writable};
-  }
+  void add(Region region) { regions.push_back(std::move(region)); }
+  /// After the last region: adds `host` at its own addresses, and sorts them.
+  llvm::Error finish(llvm::ArrayRef<Memory> host);
+
+  llvm::ArrayRef<Region> getRegions() const { return regions; }
+  /// The last region that starts at or before `address`, or the first.
+  const Region &findRegion(uint64_t address) const;
   /// Says where `address` lies, relative to the nearest object.
   std::string describe(uint64_t address) const;
 
 private:
-  struct Region {
-    llvm::MutableArrayRef<uint8_t> bytes;
-    std::string name;
-    bool writable;
-  };
+  static constexpr unsigned windowBits = 36;
 
-  /// Each region has a window to itself, after those of null and of the image.
-  static constexpr unsigned windowBits = 36, firstWindow = 2;
-
-  /// A region starts 256 bytes below a multiple of 4 GiB, so that address
-  /// arithmetic which drops a carry goes astray.
-  static uint64_t getBase(uint64_t index) {
-    return (index + firstWindow) << windowBits | 0x3ffffff00;
-  }
-  static uint64_t getIndex(uint64_t address) {
-    return (address >> windowBits) - firstWindow;
-  }
-  Span findInImage(uint64_t address);
-
-  Kernel &kernel;
   std::vector<Region> regions;
+  unsigned numBuffers = 0;
+};
+
+/// The way of one thread to global memory.
+class MemoryView {
+public:
+  explicit MemoryView(const GlobalMemory &memory)
+      : memory(memory), last(&memory.getRegions().front()) {}
+
+  /// The rest of a region, of which the caller will use `bytes` at most.
+  LLVM_ATTRIBUTE_ALWAYS_INLINE Span find(uint64_t address, unsigned bytes,
+                                         bool writes) {
+    if (address - last->address >= last->bytes.size())
+      last = &memory.findRegion(address);
+    uint64_t offset = address - last->address;
+    if (offset >= last->bytes.size())
+      return {};
+    Span span = {&last->bytes[offset],
+                 last->undefined ? last->undefined + offset : nullptr,
+                 last->bytes.size() - offset, last->writable};
+    if (footprint && span.writable)
+      footprint->add(last - memory.getRegions().data(), offset,
+                     std::min<uint64_t>(bytes, span.size), writes);
+    return span;
+  }
+  std::string describe(uint64_t address) const {
+    return memory.describe(address);
+  }
+
+  /// Set while other threads may run workgroups too.
+  Footprint *footprint = nullptr;
+
+private:
+  const GlobalMemory &memory;
+  const GlobalMemory::Region *last;
 };
 
 } // namespace gcn::sim

@@ -141,6 +141,21 @@ void gcn::sim::widenFloats(uint64_t *values, unsigned count, Type type,
       return;
     }
   }
+  if (type.bits == 16 && !rules.flushDenormals) {
+    // As in widenFloat, and without a branch, so that the loop is vectorised.
+    unsigned shift = 52 - type.getFractionBits();
+    uint32_t infinity = type.getExponentMask();
+    double scale = asDouble(uint64_t(2 * 1023 - type.getBias()) << 52);
+    if (std::none_of(values, values + count, [&](uint32_t bits) {
+          return (bits & infinity) == infinity;
+        })) {
+      for (unsigned i = 0; i < count; ++i)
+        values[i] = asBits(
+            asDouble(values[i] >> 15 << 63 | (values[i] & 0x7fff) << shift) *
+            scale);
+      return;
+    }
+  }
   for (unsigned i = 0; i < count; ++i)
     values[i] = asBits(widenFloat(values[i], type, rules));
 }

@@ -48,11 +48,13 @@ void ScalarAccess::load(Wave &wave) const {
   // LLVM widens scalar loads past the end of their object where alignment
   // makes that safe. Only the first byte must be inside; the rest read as never
   // written.
+  unsigned bytes = type.bits / 8;
   Span span;
   if (location.inRange)
-    span = access(wave, location, 1, false, std::nullopt);
+    span = findSpan(wave, location, result.dwords * bytes, false, std::nullopt);
+  if (location.inRange && !span.size)
+    accessOrFail(wave, location, 1, false, std::nullopt, nullptr);
   wave.issue(Counter::Scalar, result);
-  unsigned bytes = type.bits / 8;
   if (span.data && span.writable)
     AccessChecker(wave, operation)
         .touch(location,

@@ -1,28 +1,32 @@
 //===- Simulator.cpp - Run a code object without a GPU --------------------===//
-//
-// Workgroups run one after another. The waves of a workgroup take turns, so
-// that one may wait for another through memory.
-//
-//===----------------------------------------------------------------------===//
 
 #include "gcn/Sim/Simulator.h"
 
-#include "Decoder.h"
-#include "Dispatch.h"
-#include "Races/RaceDetector.h"
+#include "Scheduler.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
-
-#include <cfenv>
-#include <deque>
 
 using namespace llvm;
 using namespace gcn::sim;
 
-static constexpr unsigned stepsPerTurn = 4096;
-static constexpr unsigned turnsPerProgressReport = 16;
-/// Enough to reach the next barrier, and soon over for a wave that polls.
-static constexpr unsigned turnsAfterFault = 16;
+Error Options::set(StringRef name, StringRef value) {
+  bool isSwitch = value == "true" || value == "false", isTaken = false;
+  if (name == "max-steps")
+    isTaken = to_integer(value, maxSteps, 10);
+  else if (name == "stack-bytes")
+    isTaken = to_integer(value, dynamicStackBytes, 10);
+  else if (name == "j")
+    isTaken = to_integer(value, threads, 10);
+  else if (name != "ignore-races" && name != "ignore-hazards")
+    return createStringError("unknown option '" + name +
+                             "'; there are max-steps, stack-bytes, j, "
+                             "ignore-races and ignore-hazards");
+  else if ((isTaken = isSwitch))
+    (name == "ignore-races" ? findRaces : findHazards) = value == "false";
+  return isTaken ? Error::success()
+                 : createStringError("'" + value + "' is no value for " + name);
+}
 
 StringRef gcn::sim::getSpelling(FaultKind kind) {
   static constexpr StringLiteral spellings[] = {"missing-wait",
@@ -60,251 +64,24 @@ void Fault::print(raw_ostream &os) const {
     os << "  from " << earlier->sourceLocation << '\n';
 }
 
-namespace {
-/// Results must not depend on the rounding or flushing that the caller has set.
-class DefaultFloatEnvironment {
-public:
-  DefaultFloatEnvironment() {
-    std::fegetenv(&saved);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  ~DefaultFloatEnvironment() { std::fesetenv(&saved); }
-
-private:
-  std::fenv_t saved;
-};
-
-class Runner {
-public:
-  Runner(const Dispatch &dispatch, const Options &options, Workgroup &group)
-      : dispatch(dispatch), options(options), group(group),
-        stats(group.outcome.stats), decoder(group.kernel),
-        ordering(group.kernel), races(decoder, options.findRaces) {
-    group.ordering = &ordering;
-    group.races = &races;
-    for (unsigned i = 0; i < dispatch.wavesPerWorkgroup; ++i)
-      group.waves.push_back(&waves.emplace_back(group));
-  }
-
-  /// Runs workgroup number `index` to its end or to a fault.
-  Error runWorkgroup(uint64_t index);
-  uint64_t getWorkgroupCycles() const;
-  std::string disassemble(uint64_t address) {
-    return decoder.print(*decoder.get(address, /*offsets=*/0));
-  }
-
-private:
-  const Instruction *fetch(Wave &wave);
-  void step(Wave &wave);
-  void takeTurn(Wave &wave);
-  void findRacesBehindFault(Wave &failed);
-  void trace(const Wave &wave) const;
-  void traceRegister(const Wave &wave, unsigned slot) const;
-  void nameFaultingInstruction(const Wave &wave);
-
-  const Dispatch &dispatch;
-  const Options &options;
-  Workgroup &group;
-  Stats &stats;
-  Decoder decoder;
-  Ordering ordering;
-  RaceDetector races;
-  std::deque<Wave> waves;
-  uint64_t turns = 0;
-};
-} // namespace
-
-const Instruction *Runner::fetch(Wave &wave) {
-  RegisterOffsets offsets = wave.getRegisterOffsets();
-  const Instruction *instruction = decoder.get(wave.nextPc, offsets);
-  if (!instruction ||
-      !(instruction->indexesSource || instruction->indexesResult))
-    return instruction;
-
-  // An index this large is beyond every register file.
-  constexpr uint64_t maxIndex = 1023;
-  Bits m0 = wave.read(Operand::scalar(slot::m0));
-  if (m0.undefined)
-    return instruction;
-  if (instruction->indexesScalars)
-    offsets = 0;
-  bool splits = instruction->splitsIndex;
-  if (instruction->indexesSource)
-    offsets += offsetField(Field::Src0, splits ? m0.value & maxIndex
-                                               : std::min(m0.value, maxIndex));
-  if (instruction->indexesResult)
-    offsets += offsetField(Field::Dst, splits ? m0.value >> 16 & maxIndex
-                                              : std::min(m0.value, maxIndex));
-  return decoder.get(wave.nextPc, offsets);
-}
-
-void Runner::step(Wave &wave) {
-  const Instruction *instruction = fetch(wave);
-  if (!instruction)
-    return wave.fail(FaultKind::BadAccess,
-                     "execution continues at 0x" +
-                         Twine::utohexstr(wave.nextPc + imageBase) +
-                         ", where there is no code");
-  wave.previous = std::exchange(wave.current, instruction);
-  wave.pc = wave.nextPc;
-  wave.nextPc += instruction->size;
-  if (stats.instructions == options.maxSteps)
-    return wave.fail(FaultKind::StepLimit, "the kernel has not ended after " +
-                                               Twine(options.maxSteps) +
-                                               " instructions");
-  ++stats.instructions;
-  ++wave.executed;
-
-  if (wave.counters.hasLoadsInFlight()) {
-    for (RegisterRange range : instruction->reads)
-      wave.requireArrived(range, "read");
-    for (RegisterRange range : instruction->writes)
-      wave.requireArrived(range, "overwritten");
-  }
-  if (instruction->indexesSource || instruction->indexesResult)
-    wave.readDefined(Operand::scalar(slot::m0), "a register index");
-  if (options.findHazards)
-    wave.hazards.check(wave);
-  if (options.modelCycles)
-    wave.clock.issue(*instruction, stats);
-  if (!wave.hasFailed())
-    instruction->execute(wave);
-  if (options.trace && wave.index == options.tracedWave)
-    trace(wave);
-}
-
-/// Prints a register once if its lanes agree. A digit that holds a
-/// never-written bit is a question mark.
-void Runner::traceRegister(const Wave &wave, unsigned slot) const {
-  bool isVector = slot >= slot::firstVector;
-  Operand operand = Operand::scalar(slot);
-  if (isVector)
-    operand = {Operand::Vector, 1, 0, uint16_t(slot - slot::firstVector)};
-  std::vector<std::string> lanes(isVector ? wave.size : 1);
-  for (auto [lane, text] : enumerate(lanes)) {
-    Bits bits = wave.read(operand, lane);
-    for (int shift = slot == slot::scc ? 0 : 28; shift >= 0; shift -= 4)
-      text += bits.undefined >> shift & 15
-                  ? '?'
-                  : "0123456789abcdef"[bits.value >> shift & 15];
-  }
-  if (all_equal(lanes))
-    lanes.resize(1);
-  raw_ostream &os = *options.trace;
-  os << "    " << wave.getRegisterName(slot) << " =";
-  for (auto [lane, text] : enumerate(lanes))
-    os << (lane && lane % 8 == 0 ? "\n        " : " ") << text;
-  os << '\n';
-}
-
-void Runner::trace(const Wave &wave) const {
-  *options.trace << format_hex(wave.pc, 0) << ": "
-                 << decoder.print(*wave.current);
-  if (options.modelCycles)
-    *options.trace << " ; cycle " << wave.clock.getIssueCycle();
-  *options.trace << '\n';
-  if (wave.hasFailed())
-    return;
-  SmallVector<unsigned> slots;
-  for (RegisterRange range : concat<const RegisterRange>(
-           wave.current->writes, ArrayRef(wave.current->loads)))
-    for (unsigned slot = range.firstSlot; slot < range.endSlot(); ++slot)
-      if (!is_contained(slots, slot))
-        slots.push_back(slot);
-  for (unsigned slot : slots)
-    traceRegister(wave, slot);
-}
-
-void Runner::takeTurn(Wave &wave) {
-  for (unsigned i = 0; i < stepsPerTurn && !wave.hasFailed(); ++i) {
-    if (wave.state == Wave::State::AtBarrier && wave.barriers.getAwaited()) {
-      wave.clock.stallUntil(*wave.barriers.getAwaited(),
-                            stats.barrierStallCycles);
-      wave.barriers.getAwaited().reset();
-      ordering.passBarrier(wave);
-      wave.state = Wave::State::Running;
-    }
-    if (wave.state != Wave::State::Running)
-      return;
-    step(wave);
-  }
-}
-
-/// A wrong value may come from a race with a write that has yet to run. So the
-/// other waves go on for a while, and only the first fault is kept.
-void Runner::findRacesBehindFault(Wave &failed) {
-  std::optional<Fault> &fault = group.outcome.fault;
-  if (!options.findRaces ||
-      !is_contained(
-          {FaultKind::NeverWritten, FaultKind::BadAccess, FaultKind::Trap},
-          fault->kind))
-    return;
-  std::optional<Fault> first = std::exchange(fault, std::nullopt);
-  failed.state = Wave::State::Ended;
-  for (unsigned turn = 0; turn < turnsAfterFault; ++turn)
-    for (Wave &wave : waves) {
-      takeTurn(wave);
-      if (std::exchange(fault, std::nullopt))
-        wave.state = Wave::State::Ended;
-    }
-  fault = std::move(first);
-}
-
-void Runner::nameFaultingInstruction(const Wave &wave) {
-  if (wave.current)
-    group.outcome.fault->instruction = decoder.print(*wave.current);
-}
-
-Error Runner::runWorkgroup(uint64_t index) {
-  group.lds.reset(dispatch.ldsBytes);
-  group.barriers = {Barrier{dispatch.wavesPerWorkgroup}};
-  ordering.startWorkgroup(stats.waves, waves.size());
-  races.startWorkgroup();
-  for (auto [position, wave] : enumerate(waves)) {
-    wave.index = stats.waves++;
-    dispatch.start(wave, position);
-  }
-
-  while (true) {
-    bool anyRan = false;
-    for (Wave &wave : waves) {
-      if (wave.state == Wave::State::Ended ||
-          (wave.state == Wave::State::AtBarrier && !wave.barriers.getAwaited()))
-        continue;
-      anyRan = true;
-      takeTurn(wave);
-      if (wave.hasFailed()) {
-        nameFaultingInstruction(wave);
-        findRacesBehindFault(wave);
-        return Error::success();
-      }
-      if (options.onProgress && ++turns % turnsPerProgressReport == 0 &&
-          !options.onProgress(
-              {stats.instructions, index, dispatch.numWorkgroups}))
-        return createStringError(std::errc::operation_canceled,
-                                 "the run was cancelled");
-    }
-    if (!anyRan)
-      break;
-  }
-
-  for (Wave &wave : waves) {
-    if (wave.state == Wave::State::Ended)
+/// Copies the object's variables out of its image, or back.
+static void moveVariables(Kernel &kernel, std::vector<uint8_t> &variables,
+                          bool isSaving) {
+  ArrayRef<uint8_t> saved = variables;
+  if (isSaving)
+    variables.clear();
+  for (const Segment &segment : kernel.segments) {
+    if (!segment.writable)
       continue;
-    wave.fail(FaultKind::Deadlock,
-              "every running wave waits at a barrier that not all of them "
-              "have signalled");
-    nameFaultingInstruction(wave);
-    break;
+    MutableArrayRef<uint8_t> bytes =
+        kernel.image.slice(segment.begin, segment.end - segment.begin);
+    if (isSaving) {
+      append_range(variables, bytes);
+    } else if (saved.size() >= bytes.size()) {
+      copy(saved.take_front(bytes.size()), bytes.begin());
+      saved = saved.drop_front(bytes.size());
+    }
   }
-  return Error::success();
-}
-
-uint64_t Runner::getWorkgroupCycles() const {
-  uint64_t cycles = 0;
-  for (const Wave &wave : waves)
-    cycles = std::max(cycles, wave.clock.getCycle());
-  return cycles;
 }
 
 Expected<Outcome> gcn::sim::simulate(ArrayRef<uint8_t> object,
@@ -318,33 +95,30 @@ Expected<Outcome> gcn::sim::simulate(ArrayRef<uint8_t> object,
   if (Error error = dispatch.prepare(options, memory))
     return error;
 
-  DefaultFloatEnvironment environment;
-  Outcome outcome;
-  Workgroup group = {*kernel, memory, outcome, dispatch.scratchBytesPerLane};
-  Runner runner(dispatch, options, group);
-  LaunchClock clock(*kernel, dispatch.wavesPerWorkgroup, dispatch.ldsBytes);
-  for (uint64_t i = 0; i < dispatch.numWorkgroups && !outcome.fault; ++i) {
-    const std::array<uint32_t, 3> &grid = launch.grid;
-    group.id = {uint32_t(i % grid[0]), uint32_t(i / grid[0] % grid[1]),
-                uint32_t(i / grid[0] / grid[1])};
-    if (Error error = runner.runWorkgroup(i))
-      return error;
-    clock.addWorkgroup(runner.getWorkgroupCycles());
-  }
-  clock.finish(outcome.stats);
+  if (launch.variables)
+    moveVariables(*kernel, *launch.variables, /*isSaving=*/false);
+  std::unique_ptr<Runner> runner = runWorkgroups(dispatch, options, memory);
+  if (launch.variables)
+    moveVariables(*kernel, *launch.variables, /*isSaving=*/true);
+  if (!runner)
+    return createStringError(std::errc::operation_canceled,
+                             "the run was cancelled");
+
+  Outcome &outcome = runner->outcome;
+  runner->clock.finish(outcome.stats);
   if (outcome.fault)
     outcome.fault->sourceLocation =
         findSourceLocation(object, outcome.fault->address);
   for (Fault &fault : outcome.racesAndHazards) {
-    fault.instruction = runner.disassemble(fault.address);
+    fault.instruction = runner->disassemble(fault.address);
     fault.sourceLocation = findSourceLocation(object, fault.address);
     if (std::optional<Fault::Earlier> &earlier = fault.earlier) {
-      earlier->instruction = runner.disassemble(earlier->address);
+      earlier->instruction = runner->disassemble(earlier->address);
       earlier->sourceLocation = findSourceLocation(object, earlier->address);
     }
   }
   outcome.isComplete = !outcome.fault;
   if (outcome.isComplete && !outcome.racesAndHazards.empty())
     outcome.fault = outcome.racesAndHazards.front();
-  return outcome;
+  return std::move(outcome);
 }

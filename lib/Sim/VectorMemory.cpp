@@ -251,6 +251,7 @@ void VectorAccess::update(const Lane &lane, const Location &location,
                      "an atomic is not aligned to its " + Twine(bytes) +
                          " bytes",
                      lane.number);
+  wave.group.hasCommunicated |= location.space == Space::Global;
   Span span;
   if (bytes)
     span = access(wave, location, bytes, true, lane.number,

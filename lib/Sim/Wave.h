@@ -20,6 +20,7 @@
 
 namespace gcn::sim {
 
+class HostCalls;
 class Ordering;
 class RaceDetector;
 
@@ -47,7 +48,7 @@ enum Plane : uint8_t { Values, Undefined };
 /// What the waves of the running workgroup share.
 struct Workgroup {
   const Kernel &kernel;
-  GlobalMemory &memory;
+  MemoryView memory;
   Outcome &outcome;
   uint32_t scratchBytesPerLane;
   LocalMemory lds;
@@ -57,6 +58,9 @@ struct Workgroup {
   Barriers barriers;
   Ordering *ordering = nullptr;
   RaceDetector *races = nullptr;
+  HostCalls *hostCalls = nullptr;
+  /// Some workgroup has run an atomic on global memory.
+  bool hasCommunicated = false;
 };
 
 /// Calls `body` with the number of each bit that is set in `lanes`.

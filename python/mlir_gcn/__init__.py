@@ -2,7 +2,7 @@
 
 from ._compiler import Compiled, FunctionReport, Option, Report, compile
 from ._errors import CompileError, Diagnostic, Error, KernelFault, LaunchError
-from ._library import version
+from ._library import runtime_path, version
 from ._simulator import RunStats, run
 
 __all__ = [
@@ -18,5 +18,6 @@ __all__ = [
     "RunStats",
     "compile",
     "run",
+    "runtime_path",
     "version",
 ]

@@ -12,7 +12,7 @@ from ._errors import Diagnostic, Error, Severity
 
 SUCCESS, ERROR, FAULT = range(3)
 TABLE, JSON, HTML = range(3)
-BUFFER, VALUE, NULL = range(3)
+BUFFER, VALUE, NULL, POINTER_TO_HOST, HOST_MEMORY = range(5)
 SEVERITIES: Final[tuple[Severity, ...]] = ("error", "warning", "remark")
 
 
@@ -57,9 +57,9 @@ SIGNATURES: Final = {
         *(c_void_p, c_char_p, c_char_p, c_size_t),
         *(POINTER(GcnOption), c_size_t, POINTER(c_int)),
     ),
-    "gcnSimulateCancellable": (
-        *(c_void_p, c_char_p, c_size_t),
-        *(POINTER(GcnLaunch), POINTER(GcnRunStats), POINTER(c_int)),
+    "gcnSimulateWithOptions": (
+        *(c_void_p, c_char_p, c_size_t, POINTER(GcnLaunch)),
+        *(POINTER(GcnOption), c_size_t, POINTER(GcnRunStats), POINTER(c_int)),
     ),
     "gcnResultGetStatus": (c_int, c_void_p),
     "gcnResultGetMessages": (c_char_p, c_void_p),
@@ -87,6 +87,11 @@ def load() -> ctypes.CDLL:
 def version() -> str:
     """The version of the library, such as "0.1.0"."""
     return decode(load().gcnGetVersion())
+
+
+def runtime_path() -> Path:
+    """The host runtime on the simulator, for `mlir-runner --shared-libs`."""
+    return PATH.with_name("libgcn_runtime.so")
 
 
 def encode(text: str | os.PathLike[str]) -> bytes:

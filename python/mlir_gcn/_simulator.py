@@ -1,6 +1,8 @@
 """Running a kernel on numpy arrays."""
 
+import ctypes
 import operator
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, SupportsIndex
@@ -9,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _calls, _library
-from ._compiler import Compiled
+from ._compiler import Compiled, Option, list_settings
 from ._errors import KernelFault, LaunchError
 
-Argument = NDArray[Any] | np.generic | None
+Argument = NDArray[Any] | np.generic | bytes | ctypes.c_void_p | None
 Extent = SupportsIndex | Sequence[SupportsIndex]
 
 
@@ -40,6 +42,8 @@ def to_three(name: str, extent: Extent) -> tuple[int, ...]:
 
 def to_memory(index: int, argument: Argument) -> NDArray[Any]:
     """The array that the simulator works on, which is a copy unless it may be changed."""
+    if isinstance(argument, bytes):
+        argument = np.frombuffer(argument, np.uint8)
     if not isinstance(argument, np.ndarray | np.generic):
         raise TypeError(
             f"argument {index} is a {type(argument).__name__}; pass an array, None, or a scalar "
@@ -54,6 +58,19 @@ def to_memory(index: int, argument: Argument) -> NDArray[Any]:
     return np.array(argument)
 
 
+def get_extent(array: NDArray[Any]) -> tuple[int, int]:
+    """The address of the lowest byte of an array or a view, and the count up to its highest."""
+    reaches = [(n - 1) * stride for n, stride in zip(array.shape, array.strides, strict=True)]
+    first = array.ctypes.data + sum(min(reach, 0) for reach in reaches)
+    return first, sum(map(abs, reaches)) + array.itemsize if array.size else 0
+
+
+def share(array: NDArray[Any]) -> _library.GcnArgument:
+    if not isinstance(array, np.ndarray) or array.dtype.hasobject or not array.flags.writeable:
+        raise TypeError("host_memory takes numpy arrays of numbers that may be written")
+    return _library.GcnArgument(_library.HOST_MEMORY, *get_extent(array))
+
+
 def run(
     code: Compiled | bytes,
     kernel: str,
@@ -63,21 +80,32 @@ def run(
     block: Extent,
     dynamic_lds: int = 0,
     max_steps: int | None = None,
+    host_memory: Sequence[NDArray[Any]] = (),
+    **options: Option,
 ) -> RunStats:
     """Runs a kernel of a code object in the simulator.
 
-    An array is passed as a pointer, and changed in place. A numpy scalar is passed by value, and
-    None as a null pointer. `grid` counts workgroups, and `block` the threads of each.
+    An array is passed as a pointer, and changed in place. A numpy scalar, a record or `bytes` is
+    passed by value, and None as a null pointer. The kernel finds the arrays of `host_memory` at
+    their own addresses, so a `ctypes.c_void_p` or a number in a buffer can point into them.
+
+    `grid` counts workgroups, and `block` the threads of each. `options` are those of gcn-run, such
+    as ignore_races=True. What the kernel prints goes to sys.stdout.
 
     Raises LaunchError or KernelFault.
     """
-    memories = {i: to_memory(i, one) for i, one in enumerate(arguments) if one is not None}
-    array = (_library.GcnArgument * len(arguments))(
-        *[_library.GcnArgument(_library.NULL)] * len(arguments)
-    )
-    for index, memory in memories.items():
-        kind = _library.BUFFER if isinstance(arguments[index], np.ndarray) else _library.VALUE
-        array[index] = _library.GcnArgument(kind, memory.ctypes.data, memory.nbytes)
+    memories, entries = {}, []
+    for index, one in enumerate(arguments):
+        if one is None or isinstance(one, ctypes.c_void_p):
+            entries.append(_library.GcnArgument(_library.POINTER_TO_HOST, one))
+        else:
+            memory = memories[index] = to_memory(index, one)
+            kind = _library.BUFFER if isinstance(one, np.ndarray) else _library.VALUE
+            entries.append(_library.GcnArgument(kind, memory.ctypes.data, memory.nbytes))
+    entries += map(share, host_memory)
+    array = (_library.GcnArgument * len(entries))(*entries)
+    pairs = [tuple(map(_library.encode, pair)) for pair in list_settings(options)]
+    settings = (_library.GcnOption * len(pairs))(*pairs)
     launch = _library.GcnLaunch(
         _library.encode(kernel),
         to_three("grid", grid),
@@ -88,8 +116,13 @@ def run(
         check_count("max_steps", max_steps or 0, bits=64),
     )
     data, stats = bytes(code), _library.GcnRunStats()
-    function = _library.load().gcnSimulateCancellable
-    result = _calls.call(function, data, len(data), launch, stats, borrowed=memories)
+    result = _calls.call(
+        _library.load().gcnSimulateWithOptions,
+        *(data, len(data), launch, settings, len(settings), stats),
+        borrowed=[*memories.values(), *host_memory],
+    )
+    if printed := result.get_output():
+        sys.stdout.write(_library.decode(printed))
     if result.status != _library.SUCCESS:
         raise result.make_error(KernelFault if result.status == _library.FAULT else LaunchError)
     for index, memory in memories.items():

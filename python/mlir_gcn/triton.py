@@ -1,23 +1,29 @@
-"""Has Triton 3.6 compile its kernels for AMD GPUs through this backend."""
+"""Has Triton 3.6 compile its kernels through this backend, and run them in its simulator."""
 
 import dataclasses
 import functools
 import hashlib
+import re
 from pathlib import Path
 from typing import Any, ClassVar
 
 import triton
 from triton.backends import backends
 from triton.backends.amd.compiler import HIPBackend
+from triton.backends.compiler import BaseBackend
+from triton.runtime.jit import KernelInterface
 
 from . import _library
-from ._compiler import Option, compile, list_settings
+from ._compiler import Option, Report, compile, list_settings
 from ._errors import Error
+from ._triton_arrays import TensorView, adapt
+from ._triton_driver import SimulatorDriver
 
-__all__ = ["GCNBackend", "disable", "enable"]
+__all__ = ["GCNBackend", "SimulatorDriver", "disable", "enable", "simulate"]
 
 # Triton chooses these for each kernel.
 _RESERVED = {"mcpu", "emit", "stop_at", "start_at", "fp_contract", "name"}
+_RUN_OPTIONS = {"max_steps", "stack_bytes", "ignore_races", "ignore_hazards"}
 
 
 @functools.cache
@@ -26,7 +32,7 @@ def _hash_library() -> bytes:
 
 
 def _hash_options(options: dict[str, Option]) -> str:
-    digest = hashlib.sha256(_hash_library())
+    digest = hashlib.sha256(_hash_library() + Path(__file__).read_bytes())
     for name, value in list_settings(options):
         digest.update(repr((name, value)).encode())
         if name in ("patterns", "load-pass-plugin"):
@@ -37,10 +43,25 @@ def _hash_options(options: dict[str, Option]) -> str:
     return digest.hexdigest()
 
 
-def _get_routes(report: dict[str, Any]) -> list[dict[str, str]]:
-    """Who selected and allocated each function, and why where that was LLVM."""
-    keys = ("name", "isel", "isel_reason", "regalloc", "regalloc_reason")
-    return [{key: one[key] for key in keys if key in one} for one in report["functions"]]
+def _merge_reports(early: Report, late: Report) -> Report:
+    """What the passes did to each function, with the figures of its code in the object."""
+    pairs = zip(early["functions"], late["functions"], strict=True)
+    return {**late, "functions": [second | first for first, second in pairs]}
+
+
+def _await_reads_at_barriers(ir: str) -> str:
+    """Triton's ping-pong loops for gfx9 pass a barrier while they still read LDS.
+
+    The other half of the waves then overwrites it, and nothing keeps LDS accesses of different
+    waves in order. So each barrier without a fence or a wait gets `s_waitcnt lgkmcnt(0)`.
+    """
+    lines = ir.splitlines()
+    for at, line in enumerate(lines[1:], 1):
+        if "call void @llvm.amdgcn.s.barrier()" in line and not re.search(
+            r"^\s*fence |@llvm\.amdgcn\.s\.waitcnt", lines[at - 1].rpartition("\n")[2]
+        ):
+            lines[at] = f"  call void @llvm.amdgcn.s.waitcnt(i32 {0xC07F})\n{line}"
+    return "\n".join(lines)
 
 
 class GCNBackend(HIPBackend):  # type: ignore[misc]
@@ -51,16 +72,27 @@ class GCNBackend(HIPBackend):  # type: ignore[misc]
     def hash(self) -> str:
         return f"{super().hash()}-mlir-gcn-{_hash_options(self.gcn_options)}"
 
+    @staticmethod
+    def get_tensor_specialization(tensor: Any, **flags: Any) -> str:
+        # Triton's own needs torch, even for another kind of array.
+        if not isinstance(tensor, TensorView):
+            return str(HIPBackend.get_tensor_specialization(tensor, **flags))
+        fits_buffer = triton.knobs.amd.use_buffer_ops and tensor.ptr_range() < 2**31
+        return str(BaseBackend.get_tensor_specialization(tensor, **flags)) + "S" * fits_buffer
+
     def add_stages(self, stages: dict[str, Any], options: Any, language: Any) -> None:
         objects: dict[str, bytes] = {}
 
         def make_amdgcn(ir: str, metadata: dict[str, Any], options: Any) -> str:
             settings = self._get_settings(options)
+            if options.arch.startswith("gfx9"):
+                ir = _await_reads_at_barriers(ir)
             final = compile(ir, name="triton.ll", stop_at="final", **settings)
             (metadata["name"],) = (f["name"] for f in final.report["functions"] if f["kernel"])
-            metadata["gcn_routes"] = _get_routes(final.report)
             text = compile(final, emit="asm", O=settings.get("O")).text
-            objects[text] = compile(final, O=settings.get("O")).output
+            code = compile(final, O=settings.get("O"))
+            objects[text] = code.output
+            metadata["gcn_report"] = _merge_reports(final.report, code.report)
             if triton.knobs.amd.dump_amdgcn:
                 print(text)
             return text
@@ -102,6 +134,32 @@ def enable(**options: Option) -> None:
     _install(type("GCNBackend", (GCNBackend,), {"gcn_options": options}))
 
 
+_bind_grid = KernelInterface.__getitem__
+
+
+def _bind_grid_for_numpy(kernel: Any, grid: Any) -> Any:
+    launch = _bind_grid(kernel, grid)
+    return lambda *values, **named: launch(
+        *map(adapt, values), **{name: adapt(value) for name, value in named.items()}
+    )
+
+
+def simulate(chip: str, **options: Option) -> SimulatorDriver:
+    """From now on `kernel[grid](...)` compiles for `chip` and runs in the simulator.
+
+    Kernels take CPU tensors and numpy arrays. `options` are those of compile() and of run().
+    """
+    for_run = {name: options.pop(name) for name in _RUN_OPTIONS & options.keys()}
+    enable(**options)
+    driver = SimulatorDriver(chip, for_run)
+    triton.runtime.driver.set_active(driver)
+    KernelInterface.__getitem__ = _bind_grid_for_numpy
+    return driver
+
+
 def disable() -> None:
-    """Goes back to Triton's own backend."""
+    """Goes back to Triton's own backend and driver."""
     _install(HIPBackend)
+    if KernelInterface.__getitem__ is _bind_grid_for_numpy:
+        KernelInterface.__getitem__ = _bind_grid
+        triton.runtime.driver.set_active(None)

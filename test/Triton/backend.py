@@ -66,10 +66,10 @@ class Backend(unittest.TestCase):
         self.assertRegex(build("gfx1100", "fp16").asm["amdgcn"], r"v\d+\.[lh]")
 
     def test_a_kernel_says_which_route_it_took(self):
-        (route,) = build().metadata.gcn_routes
+        (route,) = build().metadata.gcn_report["functions"]
         self.assertEqual((route["isel"], route["regalloc"]), ("native", "native"))
         enable(isel="llvm")
-        self.assertEqual(build().metadata.gcn_routes[0]["isel"], "llvm")
+        self.assertEqual(build().metadata.gcn_report["functions"][0]["isel"], "llvm")
 
     def test_an_inspection_hook_sees_our_stage(self):
         def hook(backend, stages, *_):

@@ -43,6 +43,9 @@ struct CommandLine {
   cl::opt<bool> ignoreRaces{"ignore-races", cl::desc("Do not look for races")};
   cl::opt<bool> ignoreHazards{"ignore-hazards",
                               cl::desc("Do not look for hazards")};
+  cl::opt<unsigned> threads{
+      "j", cl::Prefix, cl::value_desc("N"),
+      cl::desc("Run workgroups on at most N threads (default: all cores)")};
   cl::opt<unsigned> stackBytes{
       "stack-bytes", cl::value_desc("N"), cl::init(Options().dynamicStackBytes),
       cl::desc("Scratch bytes a lane for a kernel's dynamic stack")};
@@ -94,9 +97,9 @@ addSavedBuffers(Files &files, const LaunchFile &file, StringRef folder) {
   SmallVector<raw_ostream *> streams;
   for (const auto &buffer : file.getBuffers()) {
     SmallString<128> path = folder;
-    sys::path::append(path, "arg" + Twine(buffer->argument) + ".npy");
+    sys::path::append(path, buffer->stem + ".npy");
     Expected<raw_ostream &> out =
-        files.addOutput(path, "argument " + Twine(buffer->argument));
+        files.addOutput(path, StringRef(buffer->title).split(',').first);
     if (!out)
       return out.takeError();
     streams.push_back(&*out);
@@ -109,6 +112,7 @@ static Expected<Outcome> simulateFile(const CommandLine &line, StringRef object,
   Options options;
   options.maxSteps = line.maxSteps;
   options.dynamicStackBytes = line.stackBytes;
+  options.threads = line.threads;
   options.findRaces = !line.ignoreRaces;
   options.findHazards = !line.ignoreHazards;
   options.modelCycles = !line.stats.empty();
@@ -156,6 +160,7 @@ static ExitStatus run(const CommandLine &line, Files &files) {
 
   Outcome outcome =
       check(simulateFile(line, object->getBuffer(), file.getLaunch()));
+  outs() << outcome.printed;
   for (const Fault &fault : outcome.racesAndHazards)
     reportFault(fault);
   if (!outcome.isComplete)

@@ -5,6 +5,7 @@
 #include "gcn/Driver/Compiler.h"
 
 #include "gcn/Frontend/LLVMIR.h"
+#include "gcn/Frontend/MLIR.h"
 #include "gcn/Passes/Select.h"
 #include "llvm/Support/CommandLine.h"
 
@@ -48,6 +49,12 @@ int main(int argc, char **argv) {
                          cl::desc("Print what the native selector covers"),
                          cl::callback([](const bool &) {
                            printCoverage(outs());
+                           exit(0);
+                         }));
+  cl::opt<bool> refusals("print-refusals",
+                         cl::desc("Print the upstream ops that are refused"),
+                         cl::callback([](const bool &) {
+                           printRefusals(outs());
                            exit(0);
                          }));
   cl::ParseCommandLineOptions(

@@ -59,6 +59,8 @@ static constexpr Flag flags[] = {
      "Print each function after these passes"}};
 
 static constexpr Switch switches[] = {
+    {"g", "Put the lines of MLIR input into the object"},
+    {"print-assertions", "Have a failed cf.assert print its message"},
     {"no-spill", "Fail where a register would be spilled"},
     {"keep-order", "Do not schedule before allocation"},
     {"unchecked", "Leave out the stage check, and let wrong code through"},

@@ -16,12 +16,15 @@ template <typename Unit, typename... Extra>
 class AnalysisManager;
 class Function;
 class Instruction;
+class Module;
 class Pass;
 class PassBuilder;
 class TargetMachine;
 } // namespace llvm
 
 namespace gcn {
+
+class Chip;
 
 /// Guards the pipelines of `builder`. Call it before LLVM's analyses are
 /// registered with `analyses`.
@@ -42,6 +45,9 @@ bool hideValuesFromStructurizer(llvm::Function &function);
 /// around it, and disguise the atomics for which that changes the outcome.
 void hideAtomicsFromOptimizer(llvm::Function &function);
 void restoreHiddenAtomics(llvm::Function &function);
+
+/// The guards that precede every pass, on every route.
+void guardModule(llvm::Module &module, const Chip &chip);
 
 /// `infer-address-spaces` moves a `ptrmask` above a cast to a flat pointer, and
 /// so masks a segment's null, which is all ones. This makes such a mask an

@@ -23,6 +23,10 @@ struct InputOptions {
   std::optional<Stage> startAt;
   /// Whether any multiply and add may fuse, even without a flag that says so.
   bool fusesFloatOps = false;
+  /// Whether the object gets a table of the lines of MLIR input.
+  bool emitsLines = false;
+  /// Whether a failed cf.assert prints its message before it traps.
+  bool printsAssertions = false;
   /// The folder of ocml.bc and ockl.bc. Empty: the distribution's.
   std::string deviceLibPath;
   /// Leaves out the stage check, to show what it protects from.

@@ -17,9 +17,8 @@ namespace gcn::sim {
 class LaunchFile {
 public:
   struct Buffer {
-    /// The position among the kernel's arguments, and the file as named.
-    unsigned argument;
-    std::string name;
+    /// Such as "argument 1, x.npy", and the stem of the file to save it in.
+    std::string title, stem;
     /// What the kernel works on, and what that must be afterwards.
     Array contents, expected;
     /// Absent if the kernel must leave the buffer as it is.

@@ -22,7 +22,7 @@ namespace gcn::sim {
 
 /// An explicit kernel argument.
 struct Argument {
-  enum class Kind : uint8_t { Buffer, Value, Null };
+  enum class Kind : uint8_t { Buffer, Value, Pointer, Untyped };
 
   /// A pointer to the caller's memory, which the kernel changes in place.
   static Argument buffer(llvm::MutableArrayRef<uint8_t> memory,
@@ -36,16 +36,36 @@ struct Argument {
   static Argument value(T value) {
     return bytes({reinterpret_cast<const uint8_t *>(&value), sizeof(T)});
   }
-  static Argument null() { return {}; }
+  /// An address in the launch's `buffers` or `hostMemory`, or any other.
+  static Argument pointer(uint64_t address) {
+    Argument argument = value(address);
+    argument.kind = Kind::Pointer;
+    return argument;
+  }
+  static Argument null() { return pointer(0); }
+  /// As many bytes from `first` as the kernel takes, as in a GPU's runtime.
+  static Argument untyped(void *first) {
+    return {Kind::Untyped, {static_cast<uint8_t *>(first), size_t(0)}, {}, {}};
+  }
 
-  Kind kind = Kind::Null;
+  Kind kind = Kind::Value;
   llvm::MutableArrayRef<uint8_t> memory;
   std::vector<uint8_t> contents;
   /// What faults call the buffer.
   std::string name;
 };
 
+/// Memory of the caller's that a kernel may reach without an argument for it.
+struct Memory {
+  llvm::MutableArrayRef<uint8_t> bytes;
+  /// What faults call it.
+  std::string name;
+};
+
 struct Launch {
+  /// Where the kernel finds `buffers[index]`.
+  static uint64_t getBufferAddress(size_t index);
+
   std::string kernel;
   /// Workgroups in each dimension.
   std::array<uint32_t, 3> grid = {1, 1, 1};
@@ -55,6 +75,13 @@ struct Launch {
   std::vector<Argument> arguments;
   /// If not empty, the only targets that the object may be for.
   std::vector<std::string> targets;
+  std::vector<Memory> buffers;
+  /// The kernel finds these at the addresses that they have in this process.
+  /// They may overlap.
+  std::vector<Memory> hostMemory;
+  /// If not null, keeps the object's variables from one launch to the next. It
+  /// starts out empty.
+  std::vector<uint8_t> *variables = nullptr;
 };
 
 struct Progress {
@@ -64,18 +91,25 @@ struct Progress {
 };
 
 struct Options {
+  /// Takes a flag of gcn-run, such as "max-steps" or "ignore-races".
+  llvm::Error set(llvm::StringRef name, llvm::StringRef value);
+
   /// Instructions, summed over waves, after which the run is a fault.
   uint64_t maxSteps = 50'000'000;
   /// Scratch bytes that each lane of a kernel with a dynamic stack gets on top
   /// of its fixed size.
   uint32_t dynamicStackBytes = 16384;
   bool findRaces = true, findHazards = true;
+  /// The most threads to run workgroups on; 0 is one for each core. The outcome
+  /// does not depend on it.
+  unsigned threads = 0;
   /// Whether to fill in the cycle counts of Stats.
   bool modelCycles = false;
   /// Receives each instruction of wave `tracedWave`, and what it wrote.
   llvm::raw_ostream *trace = nullptr;
   uint64_t tracedWave = 0;
-  /// Called now and then. Returning false ends the run with an error.
+  /// Called now and then, on the caller's thread. Returning false ends the run
+  /// with an error.
   std::function<bool(const Progress &)> onProgress;
 };
 
@@ -143,6 +177,8 @@ struct Outcome {
   std::vector<Fault> racesAndHazards;
   /// Whether the kernel ran to its end.
   bool isComplete = false;
+  /// What the kernel has printed, to either stream.
+  std::string printed;
   Stats stats;
 };
 

@@ -1,13 +1,10 @@
-//===- Atomics.cpp - Atomics that each lane must do itself ----------------===//
-//
-// The optimiser leaves exchanges alone, so such an atomic poses as one while it
-// runs. Metadata remembers the true operation.
-//
-//===----------------------------------------------------------------------===//
+//===- Atomics.cpp - Atomics and fences that LLVM weakens -----------------===//
 
 #include "Parts.h"
+#include "gcn/Machine/Chip.h"
 
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -15,6 +12,8 @@
 using namespace llvm;
 using namespace gcn;
 
+/// The optimiser leaves exchanges alone, so an atomic that each lane must do
+/// itself poses as one while it runs. This metadata has the true operation.
 static constexpr StringLiteral operationName = "gcn.atomic.operation";
 
 /// A float sum is rounded after each lane's addition, and the number of
@@ -74,4 +73,36 @@ void gcn::restoreHiddenAtomics(Function &function) {
           mdconst::extract<ConstantInt>(node->getOperand(0))->getZExtValue());
       op.setMetadata(kind, nullptr);
     }
+}
+
+static bool releases(const Instruction &op) {
+  if (auto *fence = dyn_cast<FenceInst>(&op))
+    return isReleaseOrStronger(fence->getOrdering());
+  if (auto *store = dyn_cast<StoreInst>(&op))
+    return isReleaseOrStronger(store->getOrdering());
+  if (auto *update = dyn_cast<AtomicRMWInst>(&op))
+    return isReleaseOrStronger(update->getOrdering());
+  auto *swap = dyn_cast<AtomicCmpXchgInst>(&op);
+  return swap && isReleaseOrStronger(swap->getSuccessOrdering());
+}
+
+void gcn::completeWorkgroupReleases(Module &module, const Chip &chip) {
+  if (chip.getGeneration() > 9 || chip.hasFeature("gfx940-insts"))
+    return;
+  LLVMContext &context = module.getContext();
+  SmallVector<Instruction *> near;
+  bool reachesDevice = false;
+  for (Function &function : module)
+    for (Instruction &op :
+         make_filter_range(instructions(function), releases)) {
+      StringRef scope = *context.getSyncScopeName(*getAtomicSyncScopeID(&op));
+      if (scope.starts_with("workgroup"))
+        near.push_back(&op);
+      else if (!scope.starts_with("wavefront") && !scope.starts_with("single"))
+        reachesDevice = true;
+    }
+  if (reachesDevice)
+    for (Instruction *op : near)
+      IRBuilder<>(op).CreateFence(AtomicOrdering::Release,
+                                  context.getOrInsertSyncScopeID("agent"));
 }

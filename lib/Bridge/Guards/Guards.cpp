@@ -9,7 +9,9 @@
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Scalar/ScalarizeMaskedMemIntrin.h"
 
 using namespace llvm;
 using namespace gcn;
@@ -50,6 +52,32 @@ void gcn::registerGuards(PassBuilder &builder,
       [](ModulePassManager &passes, OptimizationLevel) {
         passes.addPass(createModuleToFunctionPassAdaptor(PointerMaskGuard()));
       });
+}
+
+/// `amdgpu-lower-buffer-fat-pointers` knows no masked access, and leaves it
+/// with a struct for a pointer.
+static void scalarizeMaskedBufferAccesses(Module &module) {
+  auto isFat = [](Type *type) {
+    return type->isPtrOrPtrVectorTy() &&
+           type->getPointerAddressSpace() == AMDGPUAS::BUFFER_FAT_POINTER;
+  };
+  SetVector<Function *> callers;
+  for (Function &intrinsic : module)
+    if (intrinsic.getName().starts_with("llvm.masked.") &&
+        any_of(intrinsic.getFunctionType()->params(), isFat))
+      for (User *call : intrinsic.users())
+        callers.insert(cast<Instruction>(call)->getFunction());
+  for (Function *caller : callers) {
+    FunctionAnalysisManager analyses;
+    PassBuilder builder;
+    builder.registerFunctionAnalyses(analyses);
+    ScalarizeMaskedMemIntrinPass().run(*caller, analyses);
+  }
+}
+
+void gcn::guardModule(Module &module, const Chip &chip) {
+  completeWorkgroupReleases(module, chip);
+  scalarizeMaskedBufferAccesses(module);
 }
 
 static bool readsUniformity(const Pass &pass) {

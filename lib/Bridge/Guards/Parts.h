@@ -25,6 +25,11 @@ llvm::Pass *createDivergentPhiGuard();
 /// Brings the target of each branch into reach, before `branch-relaxation`.
 llvm::Pass *createBranchIslandsPass();
 
+/// Before gfx942, a release to the workgroup does not await the wave's stores,
+/// and a later release to the device awaits only those of its own wave. In a
+/// module that has the second kind, this has the first kind wait.
+void completeWorkgroupReleases(llvm::Module &module, const Chip &chip);
+
 } // namespace gcn
 
 #endif // GCN_LIB_BRIDGE_GUARDS_PARTS_H

@@ -182,15 +182,17 @@ void Translator::createSlots(const BasicBlock &block) {
 
 /// Lanes need not come back where they are about to end, or where the `if`
 /// around brings back all that entered it. A row of early exits then needs one
-/// mask, and not one for each.
+/// mask, and not one for each. A loop's exit has no lane until they come back,
+/// and the allocator may put a reload there.
 bool Translator::mayKeepWaiting(const BasicBlock &block) const {
   const Instruction &first = *block.getFirstNonPHIIt();
   if (isa<ReturnInst>(first))
     return function.getCallingConv() == CallingConv::AMDGPU_KERNEL;
   const BasicBlock *next = block.getSingleSuccessor();
   Reconvergence outer = reconvergences.lookup(next);
-  return first.isTerminator() && outer.branch && !outer.isLoopExit &&
-         next->phis().empty() && !getElseCondition(*outer.branch);
+  return first.isTerminator() && !reconvergences.lookup(&block).isLoopExit &&
+         outer.branch && !outer.isLoopExit && next->phis().empty() &&
+         !getElseCondition(*outer.branch);
 }
 
 /// Where a wave goes when no lane enters an `if`: past the blocks that would do

@@ -252,7 +252,8 @@ Reg Maths::chooseOrNaN(bool isMaximum, Reg a, Reg b, Accuracy accuracy) {
 }
 
 /// The product is exact in f64, and Knuth's two-sum gives what the sum loses.
-/// A nudge of less than a bf16 can show, in its direction, breaks a false tie.
+/// A sum whose low word is zero may be a false tie, which a nudge in the
+/// direction of the loss breaks.
 Reg Maths::fmaForBFloat(Reg a, Reg b, Reg c) {
   Reg product = build.fmul(build.convert(a, s64), build.convert(b, s64));
   Reg addend = build.convert(c, s64), sum = build.fadd(product, addend);
@@ -260,6 +261,9 @@ Reg Maths::fmaForBFloat(Reg a, Reg b, Reg c) {
   Reg lost = build.fadd(build.fsub(product, build.fsub(sum, part)),
                         build.fsub(addend, part));
   Reg nudged = build.fadd(sum, build.copySign(build.fmul(sum, 0x1p-50), lost));
+  Reg loss =
+      build.select(build.compare(CmpInst::ICMP_EQ, build.word(sum, 0), 0), lost,
+                   build.number(0, s64));
   return build.roundToOdd(
-      build.select(build.fcompare(CmpInst::FCMP_ONE, lost, 0.0), nudged, sum));
+      build.select(build.fcompare(CmpInst::FCMP_ONE, loss, 0.0), nudged, sum));
 }

@@ -1,11 +1,22 @@
 gcn_add_library(GCNFrontendMLIR
+  Allocations.cpp
   Contractions.cpp
+  Descriptors.cpp
+  Fragments.cpp
   HostLaunch.cpp
+  HostPipeline.cpp
   LaneBuilder.cpp
   LaneOps.cpp
   Lowering.cpp
   MathOps.cpp
+  MatrixOps.cpp
+  MemRefOps.cpp
   NarrowMemRefs.cpp
   Reductions.cpp
+  Refusals.cpp
+  SmallFloats.cpp
+  VectorAccesses.cpp
   VectorOps.cpp
+  WaveContractions.cpp
+  WaveUniformity.cpp
   LINK GCNMachine)

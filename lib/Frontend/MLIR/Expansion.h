@@ -8,6 +8,7 @@
 #ifndef GCN_LIB_FRONTEND_MLIR_EXPANSION_H
 #define GCN_LIB_FRONTEND_MLIR_EXPANSION_H
 
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Builders.h"
@@ -20,16 +21,57 @@ class Chip;
 
 namespace gcn::frontend {
 
+/// Reports the first op or type that no step can lower, and what to do instead.
+mlir::LogicalResult refuseHopelessOps(mlir::Operation *module);
+/// Must precede every pass that folds.
+void correctFoldedReductions(mlir::Operation *module);
+mlir::LogicalResult expandAllocations(mlir::Operation *module);
+void expandCopies(mlir::Operation *module);
+mlir::LogicalResult expandAtomics(mlir::Operation *module);
+void distributeContractions(mlir::Operation *module, const Chip &chip);
+mlir::LogicalResult expandMatrixOps(mlir::Operation *module, const Chip &chip);
+mlir::LogicalResult expandFirstLaneRegions(mlir::Operation *module,
+                                           const Chip &chip);
+mlir::LogicalResult widenSmallFloatOps(mlir::Operation *module);
+mlir::LogicalResult expandContractions(mlir::Operation *module);
+mlir::LogicalResult expandFloatConversions(mlir::Operation *module,
+                                           const Chip &chip);
+/// Leaves transfers of at most one dimension.
+void expandVectorAccesses(mlir::Operation *module);
+void expandVectorOps(mlir::Operation *module);
 mlir::LogicalResult expandReductions(mlir::Operation *module, const Chip &chip);
 mlir::LogicalResult expandLaneOps(mlir::Operation *module, const Chip &chip);
 mlir::LogicalResult expandMathOps(mlir::Operation *module);
-/// Must precede every pass that folds.
-void correctFoldedReductions(mlir::Operation *module);
-mlir::LogicalResult expandContractions(mlir::Operation *module);
-void expandVectorOps(mlir::Operation *module);
 mlir::LogicalResult expandNarrowAccesses(mlir::Operation *module);
+mlir::LogicalResult expandDescriptors(mlir::Operation *module);
 
-/// Whether a bare pointer and the type say all that a descriptor says.
+/// The types that the conversion to ROCDL will give the values of a module.
+class DeviceTypes : public mlir::LLVMTypeConverter {
+public:
+  explicit DeviceTypes(mlir::Operation *module);
+};
+
+/// The format of 8 bits that the chip's instructions know, or null.
+mlir::Type getHardwareFloat8(const Chip &chip, mlir::MLIRContext *context,
+                             unsigned exponentBits);
+
+/// A new buffer in LDS, for the function that `b` builds in.
+mlir::Value createWorkgroupBuffer(mlir::ImplicitLocOpBuilder &b,
+                                  mlir::MemRefType type, uint64_t alignment);
+
+/// Applies patterns to the ops that `filter` picks, and to those that they
+/// make.
+void applyPatterns(mlir::Operation *module, mlir::RewritePatternSet patterns,
+                   llvm::function_ref<bool(mlir::Operation *)> filter);
+
+/// `element`, in the shape of `value`.
+inline mlir::Type getShapedLike(mlir::Value value, mlir::Type element) {
+  auto shaped = mlir::dyn_cast<mlir::ShapedType>(value.getType());
+  return shaped ? mlir::Type(shaped.clone(element)) : element;
+}
+
+/// Whether a function takes the memref as a bare pointer, and not as the fields
+/// of a descriptor.
 bool fitsBarePointer(mlir::Type memref);
 
 /// Calls `expand`, which may erase its op, on each op that `root` holds now.
@@ -70,6 +112,10 @@ public:
                     getIntegerAttr(mlir::getElementTypeOrSelf(type), value));
   }
   Value word(int64_t value) { return constant(getI32Type(), value); }
+  Value index(int64_t value) { return constant(getIndexType(), value); }
+  Value zero(mlir::Type type) {
+    return mlir::arith::ConstantOp::create(*this, getZeroAttr(type));
+  }
 
   template <typename Op>
   Value apply(Value a, Value b) {

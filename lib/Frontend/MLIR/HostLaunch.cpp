@@ -29,69 +29,62 @@ static Value getAlignedPointer(Expander &b, Value memref) {
                                   address);
 }
 
-bool gcn::frontend::fitsBarePointer(Type type) {
-  auto memref = dyn_cast<MemRefType>(type);
-  SmallVector<int64_t> strides;
-  int64_t offset;
-  return memref && memref.hasStaticShape() &&
-         succeeded(memref.getStridesAndOffset(strides, offset)) &&
-         ShapedType::isStatic(offset) && ShapedType::isStaticShape(strides);
-}
-
 /// Appends two pointers, the offset, the sizes and the strides. Only a free
 /// would use the first pointer, so the aligned one stands in for it.
-static LogicalResult appendDescriptor(Expander &b, Value memref,
-                                      ArrayRef<Type> parameters,
-                                      SmallVectorImpl<Value> &arguments) {
-  auto type = dyn_cast<MemRefType>(memref.getType());
-  if (!type || !type.isStrided())
-    return failure();
+static void appendDescriptor(Expander &b, Value memref,
+                             function_ref<Type(size_t)> getParameter,
+                             SmallVectorImpl<Value> &arguments) {
   arguments.append(2, getAlignedPointer(b, memref));
   auto fields = memref::ExtractStridedMetadataOp::create(b, memref);
-  for (Value field : fields->getResults().drop_front()) {
-    size_t index = arguments.size();
-    if (index >= parameters.size() || !parameters[index].isSignlessInteger())
-      return failure();
+  for (Value field : fields->getResults().drop_front())
     arguments.push_back(
-        arith::IndexCastOp::create(b, parameters[index], field));
-  }
-  return success();
+        arith::IndexCastOp::create(b, getParameter(arguments.size()), field));
 }
 
 /// launch_func args(%m : memref) -> launch_func args(%p : !llvm.ptr)
 ///
-/// A kernel that its author has lowered may take descriptors instead, which
-/// shows in the number of its parameters.
+/// A kernel that its author has lowered may take descriptors for all memrefs,
+/// or for none, which shows in the number of its parameters.
 static LogicalResult adaptLaunch(gpu::LaunchFuncOp launch, Operation *kernel) {
   // A variadic function stands for machine code, and tells nothing.
   auto lowered = dyn_cast_if_present<LLVM::LLVMFuncOp>(kernel);
-  bool takesDescriptors =
-      lowered && !lowered.isVarArg() &&
-      lowered.getNumArguments() != launch.getNumKernelOperands();
-  auto disagree = [&] {
-    return launch.emitOpError()
-           << "has arguments that match the " << lowered.getNumArguments()
-           << " of its kernel neither as bare pointers nor as descriptors";
-  };
+  if (lowered && lowered.isVarArg())
+    lowered = nullptr;
   Expander b(launch);
+  auto getParameter = [&](size_t at) -> Type {
+    if (lowered && at < lowered.getNumArguments() &&
+        lowered.getArgumentTypes()[at].isSignlessInteger())
+      return lowered.getArgumentTypes()[at];
+    return b.getIntegerType(DataLayout::closest(kernel ? kernel : launch)
+                                .getTypeSizeInBits(b.getIndexType()));
+  };
   SmallVector<Value> arguments;
   for (Value operand : launch.getKernelOperands()) {
     if (!isa<BaseMemRefType>(operand.getType())) {
       arguments.push_back(operand);
-    } else if (takesDescriptors) {
-      if (failed(appendDescriptor(b, operand, lowered.getArgumentTypes(),
-                                  arguments)))
-        return disagree();
-    } else if (fitsBarePointer(operand.getType())) {
-      arguments.push_back(getAlignedPointer(b, operand));
-    } else {
-      return launch.emitOpError("has a kernel that takes a bare pointer, which "
-                                "cannot stand for ")
-             << operand.getType();
+      continue;
     }
+    auto type = dyn_cast<MemRefType>(operand.getType());
+    bool isBare =
+        lowered ? lowered.getNumArguments() == launch.getNumKernelOperands()
+                : fitsBarePointer(operand.getType());
+    if (!type || !type.isStrided() ||
+        (isBare && !LLVMTypeConverter::canConvertToBarePtr(type)))
+      return launch.emitOpError("has a kernel that takes a ")
+             << (isBare ? "bare pointer" : "descriptor")
+             << ", which cannot stand for " << operand.getType();
+    if (isBare)
+      arguments.push_back(getAlignedPointer(b, operand));
+    else
+      appendDescriptor(b, operand, getParameter, arguments);
   }
-  if (takesDescriptors && arguments.size() != lowered.getNumArguments())
-    return disagree();
+  auto fits = [](Value argument, Type parameter) {
+    return !isa<IntegerType>(argument.getType()) || isa<IntegerType>(parameter);
+  };
+  if (lowered && !llvm::equal(arguments, lowered.getArgumentTypes(), fits))
+    return launch.emitOpError()
+           << "has arguments that match the " << lowered.getNumArguments()
+           << " of its kernel neither as bare pointers nor as descriptors";
   launch.getKernelOperandsMutable().assign(arguments);
   return success();
 }

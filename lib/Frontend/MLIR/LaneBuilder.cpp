@@ -56,7 +56,7 @@ Value LaneBuilder::getLane() {
                                   /*arg_attrs=*/nullptr, range);
 }
 
-Value LaneBuilder::getWave() {
+Value LaneBuilder::getThread() {
   Value thread = word(0);
   for (unsigned axis : {2, 1, 0}) {
     Value rows = apply<MulIOp>(thread, getThreadsAlong(axis));
@@ -65,8 +65,10 @@ Value LaneBuilder::getWave() {
                   *this, getI32Type(),
                   gpu::ThreadIdOp::create(*this, gpu::Dimension(axis))));
   }
-  return apply<DivUIOp>(thread, lanes);
+  return thread;
 }
+
+Value LaneBuilder::getWave() { return apply<DivUIOp>(getThread(), lanes); }
 
 Value LaneBuilder::getWaveCount() {
   Value threads = word(1);
@@ -80,6 +82,10 @@ Value LaneBuilder::ballot(Value condition) {
 }
 
 Value LaneBuilder::getActiveLanes() { return ballot(constant(getI1Type(), 1)); }
+
+void LaneBuilder::synchronizeLanes() {
+  LLVM::FenceOp::create(*this, LLVM::AtomicOrdering::acq_rel, "wavefront");
+}
 
 //===----------------------------------------------------------------------===//
 // Moves between lanes

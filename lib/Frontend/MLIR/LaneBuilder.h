@@ -14,6 +14,7 @@ public:
   LaneBuilder(mlir::Operation *op, const Chip &chip);
 
   Value getLane();
+  Value getThread();
   Value getWave();
   Value getWaveCount();
   /// The size of the workgroup, if the kernel declares it.
@@ -29,7 +30,13 @@ public:
   /// `source` is uniform, or null for the first active lane.
   Value readOneLane(Value value, Value source);
 
+  /// Orders the accesses of the wave's lanes to memory.
+  void synchronizeLanes();
+
   const unsigned lanes;
+
+protected:
+  const Chip &chip;
 
 private:
   Value getThreadsAlong(unsigned axis);
@@ -38,8 +45,6 @@ private:
   Value permute(Value word, Value source);
   Value readThroughSwap(Value words, Value source);
   Value readInLoop(Value words, Value source);
-
-  const Chip &chip;
 };
 
 } // namespace gcn::frontend

@@ -1,14 +1,21 @@
 //===- LaneOps.cpp - Positions in a wave, and moves between lanes ---------===//
 
 #include "LaneBuilder.h"
+#include "gcn/Machine/Chip.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/Dialect/Vector/Transforms/VectorDistribution.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::arith;
 using namespace gcn::frontend;
+
+/// Upstream's limit for a kernel without `known_block_size`.
+static constexpr int64_t maxThreadsOfUnknownBlock = 256;
 
 /// A function that asks for the size of its wave may hold code for the other
 /// size too, which it never reaches.
@@ -21,7 +28,7 @@ static LogicalResult checkWidth(Operation *op, int64_t width, unsigned lanes) {
       (function && function.walk(asksForSize).wasInterrupted()))
     return success();
   return op->emitOpError() << "spans " << width << " lanes, and a wave has "
-                           << lanes;
+                           << lanes << "; use +wavefrontsize64, or fewer lanes";
 }
 
 /// shuffle up %v, %by, %width -> %v of lane - %by, and whether both lanes are
@@ -118,5 +125,55 @@ LogicalResult gcn::frontend::expandLaneOps(Operation *module,
   if (failed(expandEach<Operation *>(module, expandMove)))
     return failure();
   expandEach<Operation *>(module, expandPosition);
+  return success();
+}
+
+/// warp_execute_on_lane_0 -> a branch, with a buffer in LDS for each value that
+/// enters or leaves it
+LogicalResult gcn::frontend::expandFirstLaneRegions(Operation *module,
+                                                    const Chip &chip) {
+  using Region = gpu::WarpExecuteOnLane0Op;
+  if (failed(expandEach<Region>(module, [&](Region op) {
+        return checkWidth(op, op.getWarpSize(), chip.getLanes());
+      })))
+    return failure();
+  vector::WarpExecuteOnLane0LoweringOptions options;
+  options.warpAllocationFn = [&](Location, OpBuilder &at, Region op,
+                                 Type type) -> Value {
+    LaneBuilder b(op, chip);
+    b.restoreInsertionPoint(at.saveInsertionPoint());
+    auto vector = dyn_cast<VectorType>(type);
+    SmallVector<int64_t> shape(vector ? vector.getShape()
+                                      : ArrayRef<int64_t>(1));
+    SmallVector<int64_t> all = {llvm::divideCeilSigned(
+        b.getKnownThreadCount().value_or(maxThreadsOfUnknownBlock),
+        int64_t(op.getWarpSize()))};
+    llvm::append_range(all, shape);
+    Value buffers = createWorkgroupBuffer(
+        b, MemRefType::get(all, getElementTypeOrSelf(type)), /*alignment=*/16);
+    SmallVector<OpFoldResult> offsets(all.size(), b.getIndexAttr(0)),
+        strides(all.size(), b.getIndexAttr(1)),
+        sizes = getAsIndexOpFoldResult(b.getContext(), all);
+    offsets[0] = b.createOrFold<IndexCastUIOp>(
+        b.getIndexType(), b.apply<DivUIOp>(b.getThread(), op.getWarpSize()));
+    sizes[0] = strides[0];
+    return memref::SubViewOp::create(
+        b,
+        memref::SubViewOp::inferRankReducedResultType(
+            shape, cast<MemRefType>(buffers.getType()), offsets, sizes,
+            strides),
+        buffers, offsets, sizes, strides);
+  };
+  options.warpSyncronizationFn = [&](Location, OpBuilder &at, Region op) {
+    LaneBuilder b(op, chip);
+    b.restoreInsertionPoint(at.saveInsertionPoint());
+    b.synchronizeLanes();
+    // Or LLVM could join the branches on both sides, and so part the lanes.
+    LLVM::CallIntrinsicOp::create(
+        b, b.getStringAttr("llvm.amdgcn.wave.barrier"), ValueRange());
+  };
+  RewritePatternSet patterns(module->getContext());
+  vector::populateWarpExecuteOnLane0OpToScfForPattern(patterns, options);
+  applyPatterns(module, std::move(patterns), llvm::IsaPred<Region>);
   return success();
 }

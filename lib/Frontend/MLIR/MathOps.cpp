@@ -2,6 +2,8 @@
 
 #include "Expansion.h"
 
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
@@ -9,12 +11,6 @@
 using namespace mlir;
 using namespace mlir::arith;
 using namespace gcn::frontend;
-
-/// `element`, in the shape of `value`.
-static Type getShapedLike(Value value, Type element) {
-  auto shaped = dyn_cast<ShapedType>(value.getType());
-  return shaped ? Type(shaped.clone(element)) : element;
-}
 
 /// sincos %x -> sin %x, cos %x
 ///
@@ -97,6 +93,31 @@ static LogicalResult fitExponent(math::FPowIOp op) {
   return success();
 }
 
+/// ipowi %x, %n -> a square and a product for each bit of %n
+static void expandIntegerPower(math::IPowIOp op) {
+  Expander b(op);
+  Type type = op.getType();
+  Value one = b.constant(type, 1);
+  auto loop = scf::ForOp::create(
+      b, b.index(0),
+      b.index(getElementTypeOrSelf(type).getIntOrFloatBitWidth()), b.index(1),
+      ValueRange{one, op.getLhs(), op.getRhs()},
+      [&](OpBuilder &, Location, Value, ValueRange state) {
+        Value power = state[0], square = state[1], bits = state[2];
+        Value isOdd =
+            b.compare(CmpIPredicate::ne, b.apply<AndIOp>(bits, one), 0);
+        scf::YieldOp::create(
+            b, ValueRange{b.apply<MulIOp>(power, b.select(isOdd, square, one)),
+                          b.apply<MulIOp>(square, square),
+                          b.apply<ShRUIOp>(bits, one)});
+      });
+  // The reciprocal of any other number than -1, 0 and 1 is rounded to zero.
+  Value vanishes = b.apply<AndIOp>(
+      b.compare(CmpIPredicate::slt, op.getRhs(), 0),
+      b.compare(CmpIPredicate::ugt, b.apply<AddIOp>(op.getLhs(), one), 2));
+  b.replaceWith(b.select(vanishes, b.zero(type), loop.getResult(0)));
+}
+
 /// fma %x, %y, %z : bf16 -> the sum in f32, rounded to odd and then to bf16
 ///
 /// LLVM rounds to nearest twice, so a small %z cannot break a tie. The product
@@ -148,9 +169,33 @@ static void widenBFloat(Operation *op) {
   b.replaceWith(TruncFOp::create(b, narrow, result).getResult());
 }
 
+/// complex.bitcast -> a bitcast of the two parts as a vector
+static void expandComplexBitcast(complex::BitcastOp op) {
+  Expander b(op);
+  Value value = op.getOperand();
+  auto getPair = [](Type complex) {
+    return VectorType::get(2, cast<ComplexType>(complex).getElementType());
+  };
+  if (isa<ComplexType>(value.getType()))
+    value = vector::FromElementsOp::create(
+        b, getPair(value.getType()),
+        ValueRange{complex::ReOp::create(b, value),
+                   complex::ImOp::create(b, value)});
+  if (!isa<ComplexType>(op.getType()))
+    return b.replaceWith(
+        LLVM::BitcastOp::create(b, op.getType(), value).getResult());
+  value = LLVM::BitcastOp::create(b, getPair(op.getType()), value);
+  b.replaceWith(complex::CreateOp::create(
+                    b, op.getType(), vector::ExtractOp::create(b, value, 0),
+                    vector::ExtractOp::create(b, value, 1))
+                    .getResult());
+}
+
 LogicalResult gcn::frontend::expandMathOps(Operation *module) {
+  expandEach<complex::BitcastOp>(module, expandComplexBitcast);
   if (failed(expandEach<math::FPowIOp>(module, fitExponent)))
     return failure();
+  expandEach<math::IPowIOp>(module, expandIntegerPower);
   expandEach<math::SincosOp>(module, splitSincos);
   expandEach<math::ClampFOp>(module, expandClamp);
   expandEach<Operation *>(module, expandClassTest);

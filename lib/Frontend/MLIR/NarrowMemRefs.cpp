@@ -11,9 +11,7 @@
 
 #include "Expansion.h"
 
-#include "mlir/Conversion/AMDGPUToROCDL/AMDGPUToROCDL.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
-#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -264,27 +262,6 @@ static std::optional<Access> describe(Operation *op) {
       .Default(std::nullopt);
 }
 
-/// copy %from, %to -> loops that load and store each element
-static void expandCopy(memref::CopyOp op) {
-  auto type = dyn_cast<MemRefType>(op.getSource().getType());
-  if (!type || !isPacked(type))
-    return;
-  Expander b(op);
-  SmallVector<Value> sizes;
-  for (int64_t axis = 0; axis < type.getRank(); ++axis)
-    sizes.push_back(b.createOrFold<memref::DimOp>(op.getSource(), axis));
-  SmallVector<Value> zeros(sizes.size(), b.constant(b.getIndexType(), 0));
-  SmallVector<Value> ones(sizes.size(), b.constant(b.getIndexType(), 1));
-  scf::buildLoopNest(
-      b, op.getLoc(), zeros, sizes, ones,
-      [&](OpBuilder &, Location, ValueRange at) {
-        memref::StoreOp::create(
-            b, memref::LoadOp::create(b, op.getSource(), at).getResult(),
-            op.getTarget(), at);
-      });
-  op.erase();
-}
-
 /// global : memref<8xi4> = values -> global : memref<4xi8> = packed values
 static LogicalResult packGlobal(memref::GlobalOp op) {
   MemRefType type = op.getType();
@@ -331,7 +308,6 @@ static bool assumesLayout(Operation *op, Value memref) {
 }
 
 LogicalResult gcn::frontend::expandNarrowAccesses(Operation *module) {
-  expandEach<memref::CopyOp>(module, expandCopy);
   if (failed(expandEach<memref::GlobalOp>(module, packGlobal)))
     return failure();
   SymbolTableCollection symbols;
@@ -344,11 +320,7 @@ LogicalResult gcn::frontend::expandNarrowAccesses(Operation *module) {
       bytesAreShared |= isPacked(operand.getType()) &&
                         hasEffect<MemoryEffects::Write>(op, operand);
   });
-  LLVMTypeConverter types(
-      module->getContext(),
-      LowerToLLVMOptions(module->getContext(), DataLayout::closest(module)));
-  amdgpu::populateCommonGPUTypeAndAttributeConversions(types);
-  populateAMDGPUTypeAndAttributeConversions(types);
+  DeviceTypes types(module);
   return expandEach<Operation *>(module, [&](Operation *op) -> LogicalResult {
     for (Value operand : op->getOperands()) {
       if (!getNarrowBits(operand.getType()))
@@ -356,7 +328,8 @@ LogicalResult gcn::frontend::expandNarrowAccesses(Operation *module) {
       if (std::optional<Access> access = describe(op))
         return AccessExpander(op, *access, types, bytesAreShared).expand();
       if (assumesLayout(op, operand))
-        return op->emitOpError("has no lowering for ") << operand.getType();
+        return op->emitOpError("has no lowering for ")
+               << operand.getType() << "; use a memref of whole bytes";
     }
     return success();
   });

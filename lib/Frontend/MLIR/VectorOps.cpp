@@ -3,10 +3,10 @@
 #include "Expansion.h"
 
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 using namespace mlir::vector;
@@ -95,16 +95,83 @@ static void expandEmptyReduction(MultiDimReductionOp op) {
                                    op.getAcc()));
 }
 
+/// Row `place` of `vector`, whose outer axes LLVM can index only by constants.
+static Value extractAt(Expander &b, Value vector,
+                       ArrayRef<OpFoldResult> place) {
+  if (place.empty())
+    return vector;
+  auto type = cast<VectorType>(vector.getType());
+  auto first = dyn_cast<Value>(place.front());
+  Value row = ExtractOp::create(b, vector,
+                                first && type.getRank() > 1 ? b.getIndexAttr(0)
+                                                            : place.front());
+  for (int64_t at = 1; first && type.getRank() > 1 && at < type.getDimSize(0);
+       ++at)
+    row = b.select(b.compare(arith::CmpIPredicate::eq, first, at),
+                   ExtractOp::create(b, vector, at), row);
+  return extractAt(b, row, place.drop_front());
+}
+
+static Value insertAt(Expander &b, Value part, Value vector,
+                      ArrayRef<OpFoldResult> place) {
+  if (place.empty())
+    return part;
+  auto type = cast<VectorType>(vector.getType());
+  Value row = insertAt(b, part, extractAt(b, vector, place.front()),
+                       place.drop_front());
+  auto first = dyn_cast<Value>(place.front());
+  if (!first || type.getRank() == 1)
+    return InsertOp::create(b, row, vector, place.front());
+  for (int64_t at : llvm::seq(type.getDimSize(0)))
+    vector = InsertOp::create(
+        b,
+        b.select(b.compare(arith::CmpIPredicate::eq, first, at), row,
+                 ExtractOp::create(b, vector, at)),
+        vector, at);
+  return vector;
+}
+
+/// extract or insert at [%i, ...] -> a select for each row
+static void expandVariableRow(Operation *op) {
+  Expander b(op);
+  if (auto extract = dyn_cast<ExtractOp>(op);
+      extract && extract.hasDynamicPosition() &&
+      extract.getSourceVectorType().getRank() > 1)
+    b.replaceWith(
+        extractAt(b, extract.getSource(), extract.getMixedPosition()));
+  else if (auto insert = dyn_cast<InsertOp>(op); insert &&
+                                                 insert.hasDynamicPosition() &&
+                                                 insert.getType().getRank() > 1)
+    b.replaceWith(insertAt(b, insert.getValueToStore(), insert.getDest(),
+                           insert.getMixedPosition()));
+}
+
+/// An elementwise op that upstream takes in one dimension only -> shape casts
+/// around it
+static void flatten(Operation *op) {
+  if (!isa<arith::AddUIExtendedOp, arith::MulSIExtendedOp,
+           arith::MulUIExtendedOp, math::AbsIOp, math::CountLeadingZerosOp,
+           math::CountTrailingZerosOp>(op))
+    return;
+  auto shape = dyn_cast<VectorType>(op->getOperand(0).getType());
+  if (!shape || shape.getRank() == 1)
+    return;
+  auto getFlat = [&](Value value) {
+    return VectorType::get(shape.getNumElements(), getElementTypeOrSelf(value));
+  };
+  Expander b(op);
+  for (OpOperand &operand : op->getOpOperands())
+    operand.set(ShapeCastOp::create(b, getFlat(operand.get()), operand.get()));
+  b.setInsertionPointAfter(op);
+  for (Value result : op->getResults()) {
+    auto shaped = ShapeCastOp::create(b, result.getType(), result);
+    result.setType(getFlat(result));
+    result.replaceAllUsesExcept(shaped, shaped);
+  }
+}
+
 /// Expands the ops that upstream's conversion to ROCDL leaves to its callers.
 static void expandCompoundOps(Operation *module) {
-  SmallVector<Operation *> ops;
-  module->walk([&](Operation *op) {
-    if (isa_and_present<VectorDialect>(op->getDialect()) ||
-        isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
-      ops.push_back(op);
-  });
-  if (ops.empty())
-    return;
   RewritePatternSet patterns(module->getContext());
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
   populateVectorBroadcastLoweringPatterns(patterns);
@@ -129,10 +196,10 @@ static void expandCompoundOps(Operation *module) {
   populateVectorStepLoweringPatterns(patterns);
   populateVectorScanLoweringPatterns(patterns);
   populateVectorTransferLoweringPatterns(patterns, /*maxTransferRank=*/1);
-  (void)applyOpPatternsGreedily(
-      ops, std::move(patterns),
-      GreedyRewriteConfig().setStrictness(
-          GreedyRewriteStrictness::ExistingAndNewOps));
+  applyPatterns(module, std::move(patterns), [](Operation *op) {
+    return isa_and_present<VectorDialect>(op->getDialect()) ||
+           isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op);
+  });
 }
 
 void gcn::frontend::correctFoldedReductions(Operation *module) {
@@ -141,6 +208,8 @@ void gcn::frontend::correctFoldedReductions(Operation *module) {
 }
 
 void gcn::frontend::expandVectorOps(Operation *module) {
+  expandEach<Operation *>(module, expandVariableRow);
+  expandEach<Operation *>(module, flatten);
   expandCompoundOps(module);
   expandEach<ReductionOp>(module, unmask<ReductionOp>);
   expandEach<ReductionOp>(module, startFromNegativeZero);

@@ -45,7 +45,9 @@ public:
                                           unsigned bytes,
                                           std::optional<unsigned> lane,
                                           bool keepsValue = false) {
-    if (!detector.isEnabled || location.space == Space::Scratch)
+    // The host takes part in its calls, and that is not followed.
+    if (!detector.isEnabled || location.space == Space::Scratch ||
+        location.address - hostCallBase < hostCallBytes)
       return;
     Side &side = getSide(location);
     side.shadow.update(location.address, bytes, keepsValue,

@@ -16,6 +16,7 @@ LEFT_OUT = {
     r"(kill|wqm\.demote|endpgm)$": "they end lanes or the wave in the middle of a block",
     r"(exp$|exp\.|interp\.|lds\.(param|direct)\.load|implicit\.buffer\.ptr)": "graphics shaders",
     r"(wqm|softwqm|strict\.wqm|ps\.live|live\.mask)$": "quads of pixels",
+    r"ds\.bvh": "ray tracing",
     r"s\.wait\.event": "the export of pixels",
     r"s\.cluster\.barrier$": "LLVM makes branches of it before selection",
     r"reloc\.constant$": "a relocation of the graphics ABI",

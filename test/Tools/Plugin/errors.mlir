@@ -19,8 +19,8 @@
 // FORMAT: error: #gcn.target makes machine code
 
 gpu.module @kernels {
-  // CHECK: errors.mlir:[[@LINE+1]]:18: error: a memref is passed as a bare pointer
-  gpu.func @test(%in: memref<?xi32>) kernel {
+  // CHECK: errors.mlir:[[@LINE+1]]:18: error: a function cannot take or give 'memref<*xi32>'
+  gpu.func @test(%in: memref<*xi32>) kernel {
     gpu.return
   }
 }

@@ -1,12 +1,12 @@
 ; LLVM's selector reads the sign of a uniform float from the high half of an SGPR.
 
-; RUN: gcnc %s %llvm-route --mcpu=gfx1100 -o - | %run-kernel | FileCheck %s
+; RUN: gcnc %s %llvm-route --mcpu=gfx1100 --mattr=+real-true16 -o - | %run-kernel | FileCheck %s
 ; CHECK: out: 32768 32768
 
 ; Without the rewrite, the stage check refuses the code. Without that too, the low half is read.
-; RUN: not gcnc %s %llvm-route --mcpu=gfx1100 --disable=hi16-pack -o %t 2>&1 \
+; RUN: not gcnc %s %llvm-route --mcpu=gfx1100 --mattr=+real-true16 --disable=hi16-pack -o %t 2>&1 \
 ; RUN:   | FileCheck %s --check-prefix=REFUSED
-; RUN: gcnc %s %llvm-route --mcpu=gfx1100 --disable=hi16-pack --unchecked -o - | %run-kernel \
+; RUN: gcnc %s %llvm-route --mcpu=gfx1100 --mattr=+real-true16 --disable=hi16-pack --unchecked -o - | %run-kernel \
 ; RUN:   | FileCheck %s --check-prefix=WRONG
 ; REFUSED: error: {{.*}}reads the high half of an SGPR
 ; WRONG: out: 0 0
