@@ -35,7 +35,7 @@ start:
   %to = getelementptr i32, ptr addrspace(1) %own, i32 1
   %distance = sub i32 0, %back
   %from = getelementptr i32, ptr addrspace(1) %to, i32 %distance
-  %first = load volatile i32, ptr addrspace(1) %from
+  %first = load i32, ptr addrspace(1) %from
   br label %loop
 loop:
   %trip = phi i32 [0, %start], [%next, %loop]
