@@ -16,7 +16,7 @@ static void completeIfDue(Workgroup &group, unsigned number) {
   for (Wave *wave : group.waves) {
     if (number && wave->barriers.joined != number)
       continue;
-    wave->barriers.completions[number != 0] = barrier.cycle;
+    wave->barriers.completions[number != 0] = true;
     released.push_back(wave);
   }
   group.ordering->completeBarrier(released, number);
@@ -26,7 +26,6 @@ static void signalBarrier(Wave &wave, unsigned number) {
   Barrier &barrier = wave.group.barriers[number];
   ++barrier.signals;
   wave.group.ordering->signalBarrier(wave, number);
-  barrier.cycle = std::max(barrier.cycle, wave.clock.getCycle());
   completeIfDue(wave.group, number);
 }
 
@@ -82,6 +81,8 @@ private:
 static void buildSignalOrWait(Builder &builder) {
   StringRef name = builder.name;
   bool signals = name != "S_BARRIER_WAIT", waits = !name.contains("SIGNAL");
+  builder.instruction.timing.sync =
+      (signals ? Timing::Signals : 0) | (waits ? Timing::Awaits : 0);
   Operand isFirst;
   if (name.contains("ISFIRST"))
     isFirst = builder.writes(Operand::scalar(slot::scc));
@@ -93,6 +94,8 @@ static void buildSignalOrWait(Builder &builder) {
     // The hardware ignores barriers in a workgroup of one wave.
     if (!choice || wave.group.waves.size() == 1)
       return;
+    // The cycle model follows only the workgroup's barrier.
+    wave.step.synchronizes = !choice->number;
     if (choice->members)
       wave.group.barriers[choice->number].members = choice->members;
     if (signals)
@@ -129,7 +132,7 @@ bool gcn::sim::buildBarrier(Builder &builder) {
   } else if (name.starts_with("S_BARRIER_JOIN")) {
     execute = [operand = BarrierOperand(builder)](Wave &wave) {
       wave.barriers.joined = operand.read(wave).value_or(Choice()).number;
-      wave.barriers.completions[1].reset();
+      wave.barriers.completions[1] = false;
     };
   } else if (name == "S_BARRIER_LEAVE") {
     Operand scc = builder.writes(Operand::scalar(slot::scc));

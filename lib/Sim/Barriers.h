@@ -5,15 +5,12 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 
 namespace gcn::sim {
 
 struct Barrier {
   /// It completes once it has as many signals as members.
   unsigned members = 0, signals = 0;
-  /// The cycle of the latest signal.
-  uint64_t cycle = 0;
 };
 
 /// Every running wave is a member of barrier 0, the workgroup's. The others are
@@ -24,13 +21,13 @@ using Barriers = std::array<Barrier, 17>;
 struct BarrierView {
   /// The named barrier that the wave has joined, or 0.
   unsigned joined = 0;
-  /// For the workgroup's barrier and the joined one: the cycle at which it
+  /// For the workgroup's barrier and the joined one: whether it has
   /// completed, until a wait consumes that.
-  std::optional<uint64_t> completions[2];
+  bool completions[2] = {};
   /// Which of the two the wave waits for, while it is at a barrier.
   bool waitsForNamed = false;
 
-  std::optional<uint64_t> &getAwaited() { return completions[waitsForNamed]; }
+  bool &getAwaited() { return completions[waitsForNamed]; }
 };
 
 } // namespace gcn::sim

@@ -10,7 +10,6 @@ gcn_add_library(GCNSim
   CodeObject.cpp
   Control.cpp
   CrossLane.cpp
-  CycleModel.cpp
   Decoder.cpp
   Disassembler.cpp
   Dispatch.cpp
@@ -37,6 +36,7 @@ gcn_add_library(GCNSim
   LINK GCNMachine Threads::Threads)
 add_subdirectory(Hazards)
 add_subdirectory(Races)
+add_subdirectory(Timing)
 
 # Rounding is part of the simulated result: the host must not fuse operations.
 target_compile_options(GCNSim PRIVATE -ffp-contract=off -fno-math-errno)

@@ -19,11 +19,6 @@ static void buildNothing(Builder &builder) {
   builder.instruction.execute = [](Wave &) {};
 }
 
-static void buildNop(Builder &builder) {
-  builder.instruction.timing.issueCycles += getShortImmediate(builder) & 15;
-  buildNothing(builder);
-}
-
 static void buildTrap(Builder &builder) {
   builder.reject(FaultKind::Trap, "the kernel traps");
 }
@@ -123,6 +118,9 @@ static SmallVector<Limit, 4> getLimits(Builder &builder) {
 static void buildWait(Builder &builder) {
   if (builder.get(OperandName::sdst, Field::Src0).isRegister())
     builder.lacks("a wait count in a register");
+  for (Limit limit : getLimits(builder))
+    builder.instruction.timing.limits.emplace_back(
+        getQueueIndex(builder.chip, limit.counter), std::min(limit.count, 63u));
   builder.instruction.execute = [limits = getLimits(builder)](Wave &wave) {
     for (Limit limit : limits)
       wave.wait(limit.counter, limit.count);
@@ -279,7 +277,7 @@ static void buildMessage(Builder &builder) {
 bool gcn::sim::buildControl(Builder &builder) {
   Build build =
       StringSwitch<Build>(builder.name)
-          .Case("S_NOP", buildNop)
+          .Case("S_NOP", buildNothing)
           .Case("S_TRAP", buildTrap)
           .Case("S_SLEEP", buildSleep)
           .Case("S_CODE_END",

@@ -1,6 +1,7 @@
 //===- Decoder.cpp - Decode instructions on first use ---------------------===//
 
 #include "Decoder.h"
+#include "Timing/Costs.h"
 
 #include "Builder.h"
 #include "Disassembler.h"
@@ -36,8 +37,6 @@ void Decoder::decode(ArrayRef<uint8_t> code, RegisterOffsets offsets,
   }
 
   instruction.size = size;
-  instruction.timing =
-      getTiming(disassembler->getSubtarget(), instruction.encoded);
   Builder builder(kernel, disassembler->getRegisters(), words, offsets,
                   instruction);
   if (buildAlu(builder) || buildBarrier(builder) ||
@@ -49,6 +48,7 @@ void Decoder::decode(ArrayRef<uint8_t> code, RegisterOffsets offsets,
   else
     builder.lacks(StringRef(print(instruction)).split(' ').first);
   builder.finish();
+  describeTiming(builder, disassembler->getSubtarget());
 }
 
 const sim::Instruction *Decoder::find(uint64_t address,
@@ -59,6 +59,9 @@ const sim::Instruction *Decoder::find(uint64_t address,
   std::unique_ptr<Instruction> &entry = instructions[{address, offsets}];
   if (!entry) {
     entry = std::make_unique<Instruction>();
+    entry->address = address;
+    entry->number = decoded.size();
+    decoded.push_back(entry.get());
     decode(kernel.image.slice(address, segment->end - address), offsets,
            *entry);
   }

@@ -31,6 +31,9 @@ public:
 
   std::string print(const Instruction &instruction) const;
 
+  /// By Instruction::number.
+  std::vector<const Instruction *> decoded;
+
 private:
   struct Variant {
     const Instruction *instruction = nullptr;

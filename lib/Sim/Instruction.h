@@ -3,6 +3,8 @@
 #ifndef GCN_LIB_SIM_INSTRUCTION_H
 #define GCN_LIB_SIM_INSTRUCTION_H
 
+#include "gcn/Sim/Simulator.h"
+
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/MC/MCInst.h"
 
@@ -81,15 +83,24 @@ struct RegisterRange {
   }
 };
 
-/// What LLVM's scheduling tables say of an instruction.
+/// What the cycle model knows of an instruction, in clocks.
 struct Timing {
-  struct Unit {
-    uint8_t index, cycles;
-  };
-  uint16_t latency = 1, issueCycles = 1;
-  /// A carry may be there before the sum.
-  uint16_t scalarLatency = 1;
-  llvm::SmallVector<Unit, 2> units;
+  enum Sync : uint8_t { Signals = 1, Awaits = 2 };
+
+  /// A matrix instruction also takes the vector port.
+  Unit unit = Unit::None;
+  /// How long it holds its wave, its port, and the matrix or transcendental
+  /// pipe.
+  uint16_t issue = 1, port = 0, pipe = 0;
+  /// From its issue to its result; for an access, from its service.
+  uint16_t latency = 1;
+  /// How long the matrix pipe must have been idle, or -1.
+  int8_t matrixGap = -1;
+  /// What s_setprio sets, or -1.
+  int8_t priority = -1;
+  uint8_t sync = 0;
+  /// For a wait: queues of WaitCounters, and how many may stay in each.
+  llvm::SmallVector<std::pair<uint8_t, uint8_t>, 2> limits;
 };
 
 /// What is added to the register numbers in each operand field, 16 bits a
@@ -117,6 +128,9 @@ struct Instruction {
   /// The hardware drops an s_set_vgpr_msb that comes next.
   bool dropsNextVgprMsb = false;
   Timing timing;
+  /// In the image, and among those that its decoder has seen.
+  uint64_t address = 0;
+  uint32_t number = 0;
   std::shared_ptr<const HazardRules> hazardRules;
   /// Opcode 0 if the bytes encode no instruction.
   llvm::MCInst encoded;

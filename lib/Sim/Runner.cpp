@@ -2,7 +2,7 @@
 
 #include "Runner.h"
 
-#include "llvm/Support/Format.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 using namespace gcn::sim;
@@ -15,12 +15,12 @@ Runner::Runner(const Dispatch &dispatch, const Options &options,
                const GlobalMemory &memory)
     : group{dispatch.kernel, MemoryView(memory), outcome,
             dispatch.scratchBytesPerLane},
-      clock(dispatch.kernel, dispatch.wavesPerWorkgroup, dispatch.ldsBytes),
-      dispatch(dispatch), options(options), stats(outcome.stats),
-      decoder(dispatch.kernel), ordering(dispatch.kernel),
+      decoder(dispatch.kernel), clock(dispatch, decoder), dispatch(dispatch),
+      options(options), stats(outcome.stats), ordering(dispatch.kernel),
       races(decoder, options.findRaces) {
   group.ordering = &ordering;
   group.races = &races;
+  group.modelsCycles = options.modelCycles;
   group.hostCalls = dispatch.hostCalls.get();
   for (unsigned i = 0; i < dispatch.wavesPerWorkgroup; ++i)
     group.waves.push_back(&waves.emplace_back(group));
@@ -77,17 +77,20 @@ void Runner::step(Wave &wave) {
     wave.readDefined(Operand::scalar(slot::m0), "a register index");
   if (options.findHazards)
     wave.hazards.check(wave);
-  if (options.modelCycles)
-    wave.clock.issue(*instruction, stats);
+  wave.step = {instruction->number};
   if (!wave.hasFailed())
     instruction->execute(wave);
+  if (options.modelCycles) {
+    wave.step.jumps = wave.nextPc != wave.pc + instruction->size;
+    clock.traces[wave.index % waves.size()].push_back(wave.step);
+  }
   if (options.trace && wave.index == options.tracedWave)
     trace(wave);
 }
 
 /// Prints a register once if its lanes agree. A digit that holds a
 /// never-written bit is a question mark.
-void Runner::traceRegister(const Wave &wave, unsigned slot) const {
+static void traceRegister(raw_ostream &os, const Wave &wave, unsigned slot) {
   bool isVector = slot >= slot::firstVector;
   Operand operand = Operand::scalar(slot);
   if (isVector)
@@ -102,37 +105,36 @@ void Runner::traceRegister(const Wave &wave, unsigned slot) const {
   }
   if (all_equal(lanes))
     lanes.resize(1);
-  raw_ostream &os = *options.trace;
   os << "    " << wave.getRegisterName(slot) << " =";
   for (auto [lane, text] : enumerate(lanes))
     os << (lane && lane % 8 == 0 ? "\n        " : " ") << text;
   os << '\n';
 }
 
-void Runner::trace(const Wave &wave) const {
-  *options.trace << format_hex(wave.pc, 0) << ": "
-                 << decoder.print(*wave.current);
-  if (options.modelCycles)
-    *options.trace << " ; cycle " << wave.clock.getIssueCycle();
-  *options.trace << '\n';
-  if (wave.hasFailed())
-    return;
+void Runner::trace(const Wave &wave) {
+  std::string line =
+      formatv("{0:x}: {1}", wave.pc, decoder.print(*wave.current));
+  std::string results;
+  raw_string_ostream os(results);
   SmallVector<unsigned> slots;
   for (RegisterRange range : concat<const RegisterRange>(
            wave.current->writes, ArrayRef(wave.current->loads)))
     for (unsigned slot = range.firstSlot; slot < range.endSlot(); ++slot)
       if (!is_contained(slots, slot))
         slots.push_back(slot);
-  for (unsigned slot : slots)
-    traceRegister(wave, slot);
+  if (!wave.hasFailed())
+    for (unsigned slot : slots)
+      traceRegister(os, wave, slot);
+  if (options.modelCycles)
+    untimed.emplace_back(std::move(line), std::move(results));
+  else
+    *options.trace << line << '\n' << results;
 }
 
 void Runner::takeTurn(Wave &wave) {
   for (unsigned i = 0; i < stepsPerTurn && !wave.hasFailed(); ++i) {
     if (wave.state == Wave::State::AtBarrier && wave.barriers.getAwaited()) {
-      wave.clock.stallUntil(*wave.barriers.getAwaited(),
-                            stats.barrierStallCycles);
-      wave.barriers.getAwaited().reset();
+      wave.barriers.getAwaited() = false;
       ordering.passBarrier(wave);
       wave.state = Wave::State::Running;
     }
@@ -180,7 +182,29 @@ bool Runner::runWorkgroup(uint64_t index, function_ref<bool()> goesOn) {
     wave.index = index * waves.size() + position;
     dispatch.start(wave, position);
   }
+  if (!takeTurns(goesOn))
+    return false;
+  if (options.modelCycles)
+    timeWorkgroup(index * waves.size());
+  return true;
+}
 
+void Runner::timeWorkgroup(uint64_t firstWave) {
+  bool isWatched = options.trace || options.recordsTimeline;
+  std::vector<Issued> timeline =
+      clock.addWorkgroup(isWatched ? options.tracedWave - firstWave : -1);
+  for (auto [index, step] : enumerate(untimed)) {
+    *options.trace << step.first;
+    if (index < timeline.size())
+      *options.trace << " ; cycle " << timeline[index].issued;
+    *options.trace << '\n' << step.second;
+  }
+  untimed.clear();
+  if (options.recordsTimeline && !timeline.empty())
+    outcome.timeline = std::move(timeline);
+}
+
+bool Runner::takeTurns(function_ref<bool()> goesOn) {
   while (true) {
     bool anyRan = false;
     for (Wave &wave : waves) {
@@ -210,9 +234,5 @@ bool Runner::runWorkgroup(uint64_t index, function_ref<bool()> goesOn) {
     nameFaultingInstruction(wave);
     break;
   }
-  uint64_t cycles = 0;
-  for (const Wave &wave : waves)
-    cycles = std::max(cycles, wave.clock.getCycle());
-  clock.addWorkgroup(cycles);
   return true;
 }

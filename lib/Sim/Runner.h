@@ -3,9 +3,8 @@
 #ifndef GCN_LIB_SIM_RUNNER_H
 #define GCN_LIB_SIM_RUNNER_H
 
-#include "Decoder.h"
-#include "Dispatch.h"
 #include "Races/RaceDetector.h"
+#include "Timing/CycleModel.h"
 
 #include <deque>
 
@@ -27,24 +26,28 @@ public:
 
   Outcome outcome;
   Workgroup group;
-  LaunchClock clock;
+  Decoder decoder;
+  CycleModel clock;
 
 private:
   const Instruction *fetch(Wave &wave);
   void step(Wave &wave);
   void takeTurn(Wave &wave);
   void findRacesBehindFault(Wave &failed);
-  void trace(const Wave &wave) const;
-  void traceRegister(const Wave &wave, unsigned slot) const;
+  void trace(const Wave &wave);
+  bool takeTurns(llvm::function_ref<bool()> goesOn);
+  void timeWorkgroup(uint64_t firstWave);
   void nameFaultingInstruction(const Wave &wave);
 
   const Dispatch &dispatch;
   const Options &options;
   Stats &stats;
-  Decoder decoder;
   Ordering ordering;
   RaceDetector races;
   std::deque<Wave> waves;
+  /// The instruction and the results of each traced step, until it has its
+  /// time.
+  std::vector<std::pair<std::string, std::string>> untimed;
 };
 
 } // namespace gcn::sim

@@ -134,11 +134,10 @@ bool Attempt::merge() {
       return false;
     if (worker.runner.get() == &first)
       continue;
-    for (uint64_t Stats::*count :
-         {&Stats::instructions, &Stats::waves, &Stats::issueCycles,
-          &Stats::dependencyStallCycles, &Stats::waitStallCycles,
-          &Stats::barrierStallCycles})
-      first.outcome.stats.*count += worker.runner->outcome.stats.*count;
+    Outcome &own = worker.runner->outcome;
+    first.outcome.stats.instructions += own.stats.instructions;
+    first.outcome.stats.waves += own.stats.waves;
+    append_range(first.outcome.timeline, own.timeline);
     first.clock.add(worker.runner->clock);
   }
   return first.outcome.stats.instructions <= options.maxSteps;

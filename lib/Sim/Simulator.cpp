@@ -105,7 +105,7 @@ Expected<Outcome> gcn::sim::simulate(ArrayRef<uint8_t> object,
                              "the run was cancelled");
 
   Outcome &outcome = runner->outcome;
-  runner->clock.finish(outcome.stats);
+  runner->clock.finish(outcome);
   if (outcome.fault)
     outcome.fault->sourceLocation =
         findSourceLocation(object, outcome.fault->address);

@@ -3,6 +3,7 @@
 #include "Addressing.h"
 #include "Atomics.h"
 #include "Races/RaceDetector.h"
+#include "Timing/Costs.h"
 #include "Transposition.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -327,11 +328,12 @@ void VectorAccess::issue(Wave &wave, const Location *locations) const {
   bool countsInBoth = wave.chip.countsFlatInOrder() || !wave.getExec();
   if (reachesLds || countsInBoth)
     wave.issue(Counter::Lds, reachesLds ? loaded : RegisterRange());
-  if (reachesLds && reachesOther)
-    wave.counters.issue(counter, loaded, wave.executed,
-                        wave.clock.getResultCycle());
-  else if (reachesOther || countsInBoth)
+  if (reachesLds && reachesOther) {
+    wave.counters.issue(counter, loaded, wave.executed);
+    wave.step.queues |= 1 << getQueueIndex(wave.chip, counter);
+  } else if (reachesOther || countsInBoth) {
     wave.issue(counter, reachesOther ? loaded : RegisterRange());
+  }
 }
 
 /// Whether all of `lanes` go to one address, as they do for a flag or a
@@ -352,6 +354,10 @@ void VectorAccess::operator()(Wave &wave) const {
   uint64_t chosen =
       isBlock ? wave.readDefined(Operand::scalar(slot::m0), "an address")
               : ~uint64_t(0);
+  if (wave.group.modelsCycles && exec)
+    for (const Part &part : parts)
+      addAccessCost(wave.step, wave.chip, {locations, wave.size}, exec,
+                    part.offset, shape.bytes, action == Action::Load);
   MemoryOperation operation = inLds;
   if (operation.atomicity == Atomicity::Unlikely &&
       (addressing.kind == Kind::Lds || addressing.kind == Kind::Flat) &&

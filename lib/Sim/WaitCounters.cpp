@@ -10,7 +10,7 @@ using namespace gcn::sim;
 /// No counter is wider than six bits; the hardware stalls rather than wrap.
 static constexpr unsigned maxCount = 63;
 
-unsigned WaitCounters::getQueueIndex(Counter counter) const {
+unsigned gcn::sim::getQueueIndex(const Chip &chip, Counter counter) {
   if (counter == Counter::Store && !chip.hasStoreCounter())
     counter = Counter::Load;
   if (counter == Counter::Scalar && !chip.hasScalarCounter())
@@ -36,34 +36,32 @@ void WaitCounters::reset() {
   latestScalar = 0;
 }
 
-void WaitCounters::issue(Counter counter, RegisterRange result, uint64_t number,
-                         uint64_t doneCycle) {
+void WaitCounters::issue(Counter counter, RegisterRange result,
+                         uint64_t number) {
   if (counter == Counter::Scalar) {
     latestScalar = number;
     if (!result.count)
       return;
   }
   std::vector<Operation> &queue = queues[getQueueIndex(counter)];
-  queue.push_back({result, counter, number, doneCycle});
+  queue.push_back({result, counter, number});
   count(result, 1);
   if (queue.size() > 2 * maxCount)
     wait(counter, maxCount);
 }
 
-uint64_t WaitCounters::wait(Counter counter, unsigned limit) {
+void WaitCounters::wait(Counter counter, unsigned limit) {
   // An unfinished operation keeps all later in-order ones unfinished too. So
   // it is done if at least `limit` of those follow it.
   std::vector<Operation> &queue = queues[getQueueIndex(counter)];
   unsigned following = count_if(
       queue, [](const Operation &operation) { return operation.isInOrder(); });
-  uint64_t doneCycle = 0;
   unsigned kept = 0;
   for (const Operation &operation : queue) {
     following -= operation.isInOrder();
     if (limit == 0 || (operation.isInOrder() && following >= limit)) {
       count(operation.result, -1);
       completed[unsigned(operation.counter)] = operation.number;
-      doneCycle = std::max(doneCycle, operation.doneCycle);
     } else {
       queue[kept++] = operation;
     }
@@ -71,7 +69,6 @@ uint64_t WaitCounters::wait(Counter counter, unsigned limit) {
   queue.resize(kept);
   if (limit == 0 && getQueueIndex(counter) == getQueueIndex(Counter::Scalar))
     completed[unsigned(Counter::Scalar)] = latestScalar;
-  return doneCycle;
 }
 
 std::optional<unsigned> WaitCounters::findPending(RegisterRange range) const {

@@ -29,6 +29,9 @@ enum class Counter : uint8_t {
 };
 inline constexpr unsigned numCounters = 6;
 
+/// Counters that the chip has as one share a queue.
+unsigned getQueueIndex(const Chip &chip, Counter counter);
+
 class WaitCounters {
 public:
   WaitCounters(const Chip &chip, unsigned numSlots)
@@ -38,12 +41,10 @@ public:
 
   /// Starts an operation that fills `result`, which may be empty. `number`
   /// is its place among the instructions that the wave has executed.
-  void issue(Counter counter, RegisterRange result, uint64_t number,
-             uint64_t doneCycle);
+  void issue(Counter counter, RegisterRange result, uint64_t number);
 
   /// Ends the operations that must be done once `counter` is at most `limit`.
-  /// Returns the cycle at which the last of them is.
-  uint64_t wait(Counter counter, unsigned limit);
+  void wait(Counter counter, unsigned limit);
 
   /// For each counter, the number up to which all its operations are done.
   const std::array<uint64_t, numCounters> &getCompleted() const {
@@ -63,13 +64,15 @@ private:
   struct Operation {
     RegisterRange result;
     Counter counter;
-    uint64_t number, doneCycle;
+    uint64_t number;
 
     /// Scalar loads return in any order; the others in the order of issue.
     bool isInOrder() const { return counter != Counter::Scalar; }
   };
 
-  unsigned getQueueIndex(Counter counter) const;
+  unsigned getQueueIndex(Counter counter) const {
+    return sim::getQueueIndex(chip, counter);
+  }
   void count(RegisterRange range, int change);
 
   const Chip &chip;

@@ -15,8 +15,7 @@ static constexpr int maxReportsOfKind = 16;
 
 Wave::Wave(Workgroup &group)
     : group(group), chip(group.kernel.chip), size(chip.waveSize),
-      counters(chip, slot::firstVector + group.kernel.numVectorRegisters),
-      clock(slot::firstVector + group.kernel.numVectorRegisters) {}
+      counters(chip, slot::firstVector + group.kernel.numVectorRegisters) {}
 
 void Wave::reset() {
   unsigned numVectors = group.kernel.numVectorRegisters;
@@ -29,7 +28,6 @@ void Wave::reset() {
   undefinedLanes.assign(numVectors, getAllLanes());
   scratch.reset(size_t(group.scratchBytesPerLane) * size);
   counters.reset();
-  clock.reset();
   xorFacts.clear();
   hazards.reset();
   state = State::Running;
@@ -117,12 +115,12 @@ void Wave::requireArrived(RegisterRange range, const char *use) {
 void Wave::issue(Counter counter, RegisterRange result) {
   if (counters.findPending(result) && !counters.arriveBefore(result, counter))
     requireArrived(result, "overwritten");
-  counters.issue(counter, result, executed, clock.getResultCycle());
+  counters.issue(counter, result, executed);
+  step.queues |= 1 << getQueueIndex(chip, counter);
 }
 
 void Wave::wait(Counter counter, unsigned limit) {
-  clock.stallUntil(counters.wait(counter, limit),
-                   group.outcome.stats.waitStallCycles);
+  counters.wait(counter, limit);
   group.ordering->noteWait(*this);
 }
 

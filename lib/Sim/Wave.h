@@ -9,10 +9,10 @@
 #define GCN_LIB_SIM_WAVE_H
 
 #include "Barriers.h"
-#include "CycleModel.h"
 #include "Hazards/Hazards.h"
 #include "Memory.h"
 #include "Numbers.h"
+#include "Timing/Replay.h"
 #include "WaitCounters.h"
 #include "XorSwap.h"
 
@@ -61,6 +61,7 @@ struct Workgroup {
   HostCalls *hostCalls = nullptr;
   /// Some workgroup has run an atomic on global memory.
   bool hasCommunicated = false;
+  bool modelsCycles = false;
 };
 
 /// Calls `body` with the number of each bit that is set in `lanes`.
@@ -176,7 +177,8 @@ public:
   BarrierView barriers;
   LocalMemory scratch;
   WaitCounters counters;
-  WaveClock clock;
+  /// What the cycle model must know of the current instruction.
+  Step step;
   XorFacts xorFacts;
   HazardChecker hazards;
 

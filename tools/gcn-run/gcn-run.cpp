@@ -31,6 +31,9 @@ struct CommandLine {
   cl::opt<std::string> stats{
       "stats", cl::value_desc("FILE"),
       cl::desc("Write instruction counts and modelled cycles as JSON")};
+  cl::opt<std::string> profile{
+      "profile", cl::value_desc("FILE"),
+      cl::desc("Write the modelled cycles of each instruction as JSON")};
   cl::opt<std::string> save{
       "save", cl::value_desc("FOLDER"),
       cl::desc("Write each buffer to FOLDER/argN.npy after the run")};
@@ -76,6 +79,26 @@ private:
 };
 } // namespace
 
+static void printProfile(raw_ostream &os, const Outcome &outcome) {
+  json::OStream json(os, 2);
+  json.array([&] {
+    for (const auto &entry : outcome.profile)
+      json.object([&] {
+        const auto &[address, own] = entry;
+        json.attribute("address", address);
+        json.attribute("count", own.count);
+        for (auto [activity, cycles] : enumerate(own.cycles))
+          if (cycles)
+            json.attribute(getSpelling(Activity(activity)), cycles);
+        if (own.matrixCycles)
+          json.attribute("matrix_cycles", own.matrixCycles);
+        if (own.conflictCycles)
+          json.attribute("lds_conflict_cycles", own.conflictCycles);
+      });
+  });
+  os << '\n';
+}
+
 static void printStats(raw_ostream &os, const Stats &stats) {
   json::OStream json(os, 2);
   json.object([&] {
@@ -87,6 +110,9 @@ static void printStats(raw_ostream &os, const Stats &stats) {
     json.attribute("dependency_stall_cycles", stats.dependencyStallCycles);
     json.attribute("wait_stall_cycles", stats.waitStallCycles);
     json.attribute("barrier_stall_cycles", stats.barrierStallCycles);
+    json.attribute("matrix_cycles", stats.matrixCycles);
+    json.attribute("lds_conflict_cycles", stats.conflictCycles);
+    json.attribute("resident_waves", stats.residentWaves);
   });
   os << '\n';
 }
@@ -115,7 +141,7 @@ static Expected<Outcome> simulateFile(const CommandLine &line, StringRef object,
   options.threads = line.threads;
   options.findRaces = !line.ignoreRaces;
   options.findHazards = !line.ignoreHazards;
-  options.modelCycles = !line.stats.empty();
+  options.modelCycles = !line.stats.empty() || !line.profile.empty();
   if (line.trace.getNumOccurrences()) {
     options.trace = &outs();
     if (!line.trace.empty() && !to_integer(line.trace, options.tracedWave, 10))
@@ -154,6 +180,10 @@ static ExitStatus run(const CommandLine &line, Files &files) {
   raw_ostream &stats =
       line.stats.empty() ? nulls()
                          : check(files.addOutput(line.stats, "the statistics"));
+  raw_ostream &profile =
+      line.profile.empty()
+          ? nulls()
+          : check(files.addOutput(line.profile, "the profile"));
   SmallVector<raw_ostream *> saved;
   if (!line.save.empty())
     saved = check(addSavedBuffers(files, file, line.save));
@@ -171,6 +201,7 @@ static ExitStatus run(const CommandLine &line, Files &files) {
     errs() << "gcn-run: mismatch: " << mismatch;
 
   printStats(stats, outcome.stats);
+  printProfile(profile, outcome);
   for (auto [out, buffer] : zip(saved, file.getBuffers()))
     buffer->contents.writeNpy(*out);
   if (!line.save.empty())

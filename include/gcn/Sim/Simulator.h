@@ -14,6 +14,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -104,7 +105,7 @@ struct Options {
   /// does not depend on it.
   unsigned threads = 0;
   /// Whether to fill in the cycle counts of Stats.
-  bool modelCycles = false;
+  bool modelCycles = false, recordsTimeline = false;
   /// Receives each instruction of wave `tracedWave`, and what it wrote.
   llvm::raw_ostream *trace = nullptr;
   uint64_t tracedWave = 0;
@@ -168,6 +169,49 @@ struct Stats {
   uint64_t dependencyStallCycles = 0;
   uint64_t waitStallCycles = 0;
   uint64_t barrierStallCycles = 0;
+  uint64_t matrixCycles = 0, conflictCycles = 0;
+  /// Waves that the model has on its compute unit at once.
+  unsigned residentWaves = 0;
+};
+
+/// What a wave does with a cycle.
+enum class Activity : uint8_t {
+  Issuing,
+  /// These await an ALU's result, a busy port, the matrix pipe, and room in the
+  /// queue of LDS or memory.
+  Operand,
+  Port,
+  MatrixPipe,
+  Queue,
+  /// In a wait instruction, for vector memory, or for LDS or a scalar load.
+  Memory,
+  Lds,
+  Barrier
+};
+inline constexpr unsigned numActivities = 8;
+
+llvm::StringRef getSpelling(Activity activity);
+
+/// Sums over all waves, for one instruction.
+struct InstructionProfile {
+  void add(const InstructionProfile &other);
+
+  uint64_t count = 0;
+  /// From the end of the wave's last instruction to the end of this one's
+  /// issue.
+  std::array<uint64_t, numActivities> cycles = {};
+  uint64_t matrixCycles = 0, conflictCycles = 0;
+};
+
+/// The unit that an instruction occupies.
+enum class Unit : uint8_t { None, Scalar, Vector, Matrix, Lds, Memory };
+
+/// One instruction of one wave. The wave came to it at `reached`.
+struct Issued {
+  uint64_t address, reached, issued, done;
+  Unit unit;
+  /// Why it did not issue at once.
+  Activity stall;
 };
 
 struct Outcome {
@@ -180,6 +224,10 @@ struct Outcome {
   /// What the kernel has printed, to either stream.
   std::string printed;
   Stats stats;
+  /// With Options::modelCycles, by address.
+  std::map<uint64_t, InstructionProfile> profile;
+  /// With Options::recordsTimeline, of wave Options::tracedWave.
+  std::vector<Issued> timeline;
 };
 
 /// Runs a kernel of the linked code object `object`. An error means that the

@@ -15,16 +15,6 @@ using namespace llvm;
 using namespace gcn::sim;
 using namespace gcn::sim::hazard;
 
-struct gcn::sim::HazardRules {
-  explicit HazardRules(Builder &builder) : profile(builder) {}
-
-  Profile profile;
-  SmallVector<const FormRule *, 1> broken;
-  /// The spacing rules whose first side it matches, whose second side it
-  /// matches, and whose gap it fills alone.
-  RuleSet opens = 0, closes = 0, fills = 0;
-};
-
 void hazard::report(Wave &wave, StringRef rule, const Twine &message,
                     std::optional<uint64_t> earlier) {
   std::optional<Fault::Earlier> first;

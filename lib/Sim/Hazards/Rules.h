@@ -151,4 +151,15 @@ private:
 
 } // namespace gcn::sim::hazard
 
+/// What the rules make of one instruction.
+struct gcn::sim::HazardRules {
+  explicit HazardRules(Builder &builder) : profile(builder) {}
+
+  hazard::Profile profile;
+  llvm::SmallVector<const hazard::FormRule *, 1> broken;
+  /// The spacing rules whose first side it matches, whose second side it
+  /// matches, and whose gap it fills alone.
+  hazard::RuleSet opens = 0, closes = 0, fills = 0;
+};
+
 #endif // GCN_LIB_SIM_HAZARDS_RULES_H

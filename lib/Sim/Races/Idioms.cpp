@@ -45,7 +45,7 @@ private:
 };
 
 /// The end of a shortest path from the load.
-struct Step {
+struct PathStep {
   uint64_t address;
   const sim::Instruction *instruction;
   unsigned previous;
@@ -67,7 +67,7 @@ bool Dependents::reach(const sim::Instruction &instruction) const {
 }
 
 /// Neither idiom spans a barrier or a call.
-static SmallVector<uint64_t, 2> getSuccessors(const Step &step) {
+static SmallVector<uint64_t, 2> getSuccessors(const PathStep &step) {
   const MCInst &encoded = step.instruction->encoded;
   StringRef name = getName(*step.instruction);
   if (!encoded.getOpcode() || name.starts_with("S_BARRIER") ||
@@ -87,7 +87,7 @@ static SmallVector<uint64_t, 2> getSuccessors(const Step &step) {
 }
 
 /// `steps[last]` leads back to the load, which is `steps[0]`.
-static void examineLoop(ArrayRef<Step> steps, unsigned last, Idiom &idiom) {
+static void examineLoop(ArrayRef<PathStep> steps, unsigned last, Idiom &idiom) {
   SmallVector<const sim::Instruction *> body;
   bool decidesBranch = false, invalidates = false;
   for (unsigned i = last; i; i = steps[i].previous) {
@@ -123,7 +123,7 @@ Idiom Idioms::get(uint64_t address) {
   if (!isNew || !load->loads.count)
     return idiom;
 
-  std::vector<Step> steps = {{address, load, 0, {}}};
+  std::vector<PathStep> steps = {{address, load, 0, {}}};
   steps[0].dependents.set(load->loads, true);
   DenseSet<uint64_t> seen = {address};
   for (unsigned i = 0; i < steps.size() && i < maxSteps; ++i) {
@@ -133,7 +133,7 @@ Idiom Idioms::get(uint64_t address) {
       const sim::Instruction *instruction = decoder.get(next, /*offsets=*/0);
       if (!instruction || !seen.insert(next).second)
         continue;
-      Step step = {next, instruction, i, steps[i].dependents};
+      PathStep step = {next, instruction, i, steps[i].dependents};
       idiom.guesses |= step.dependents.contains(instruction->compares);
       step.dependents.step(*instruction, /*loadsDepend=*/false);
       steps.push_back(std::move(step));

@@ -1,0 +1,4 @@
+target_sources(GCNSim PRIVATE
+  Costs.cpp
+  CycleModel.cpp
+  Replay.cpp)
