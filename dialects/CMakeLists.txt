@@ -8,6 +8,7 @@ gcn_add_library(GCNDialect
   InstPrinter.cpp
   InstProperties.cpp
   InstRegistry.cpp
+  KernelMemory.cpp
   KernelOps.cpp
   Legality.cpp
   Liveness.cpp

@@ -19,6 +19,7 @@ gcn_add_library(GCNPasses
   Allocate/HoistReloads.cpp
   Allocate/Spill.cpp
   Analysis/DependenceGraph.cpp
+  Analysis/Hints.cpp
   Analysis/Liveness.cpp
   Analysis/MemoryOrder.cpp
   Analysis/Print.cpp
@@ -41,6 +42,7 @@ gcn_add_library(GCNPasses
   Rewrites/Rewrites.cpp
   Rewrites/SameValZero.cpp
   Rewrites/SetregNop.cpp
+  Schedule/Deadlines.cpp
   Schedule/LatencyOrder.cpp
   Schedule/Pairing.cpp
   Schedule/PressureOrder.cpp

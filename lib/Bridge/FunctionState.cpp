@@ -3,6 +3,8 @@
 #include "Fields.h"
 #include "gcn/Bridge/FunctionInfo.h"
 #include "gcn/Bridge/Translate.h"
+#include "gcn/Dialect/Banked.h"
+#include "gcn/Machine/Occupancy.h"
 
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -150,6 +152,32 @@ static FrameObject importObject(const MachineFrameInfo &info, int index,
   return object;
 }
 
+/// The second number of an attribute such as "1,256", or 0.
+static unsigned getUpperBound(const Function &function, StringRef name) {
+  StringRef bound =
+      function.getFnAttribute(name).getValueAsString().split(',').second;
+  unsigned value;
+  return bound.trim().getAsInteger(0, value) ? 0 : value;
+}
+
+static void recordMaxWaves(const MachineFunction &function, FuncOp func) {
+  constexpr unsigned largestWorkgroup = 1024;
+  const Chip &chip = func.getTarget();
+  Footprint footprint;
+  footprint.ldsBytes = getLDSSize(function);
+  footprint.workgroupSize =
+      getUpperBound(function.getFunction(), "amdgpu-flat-work-group-size");
+  if (!footprint.workgroupSize)
+    footprint.workgroupSize = largestWorkgroup;
+  unsigned waves = getOccupancy(chip, footprint).waves;
+  if (unsigned asked =
+          getUpperBound(function.getFunction(), "amdgpu-waves-per-eu"))
+    waves = std::min(waves, asked);
+  if (waves < getMaxWaves(chip))
+    func->setAttr(maxWavesAttrName,
+                  mlir::Builder(func.getContext()).getI64IntegerAttr(waves));
+}
+
 void gcn::recordState(const MachineFunction &function, FuncOp func,
                       IRLinks &links) {
   const MachineFrameInfo &info = function.getFrameInfo();
@@ -185,6 +213,8 @@ void gcn::recordState(const MachineFunction &function, FuncOp func,
 
   func.setFrameAttr(FieldWriter::write(context, std::move(frame)));
   func.setAbiAttr(importFunctionInfo(function, context));
+  if (func.getKernel() && func.getStage() <= Stage::Selected)
+    recordMaxWaves(function, func);
 }
 
 static bool exportObject(const FrameObject &object, bool isFixed,

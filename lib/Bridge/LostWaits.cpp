@@ -90,6 +90,8 @@ void LostWaits::note(MachineFunction &function, const Chip &chip) {
     if (wanted)
       requests[{&block, nullptr}] = wanted;
   }
+  if (hasUntrackedLoads)
+    hideUnaffectedAccesses(function, chip);
 }
 
 namespace {
@@ -203,6 +205,27 @@ void InFlight::issue(const MachineInstr &instr, const Chip &chip) {
     phantoms.insert(phantoms.begin(), 0);
 }
 
+/// LLVM's pass reads the scopes of an access only if it names an IR value,
+/// which ours do not. It would have every LDS access wait for all loads into
+/// LDS.
+void LostWaits::hideUnaffectedAccesses(MachineFunction &function,
+                                       const Chip &chip) {
+  InFlight all;
+  for (MachineBasicBlock &block : function)
+    for (MachineInstr &instr : block.instrs())
+      if (isLoadIntoLDS(chip, instr.getOpcode()))
+        all.issue(instr, chip);
+  if (all.transfers.empty())
+    return;
+  for (MachineBasicBlock &block : function)
+    for (MachineInstr &instr : block.instrs())
+      if (hasFormat(instr.getOpcode(), unit::ds) &&
+          !all.hasTransferFor(instr)) {
+        hidden.emplace_back(&instr, instr.memoperands());
+        instr.dropMemRefs(function);
+      }
+}
+
 static void insertWait(MachineBasicBlock &block, MachineInstr *before,
                        Wait wait) {
   const MCInstrDesc &desc = getDesc(wait.opcode);
@@ -266,6 +289,8 @@ static void walk(MachineBasicBlock &block, InFlight &state, const Chip &chip,
 }
 
 void LostWaits::restore(MachineFunction &function, const Chip &chip) {
+  for (auto &[instr, accesses] : std::exchange(hidden, {}))
+    instr->setMemRefs(function, accesses);
   if (requests.empty() && !hasUntrackedLoads)
     return;
   InFlight atEntry;

@@ -20,6 +20,7 @@ namespace llvm {
 class MachineBasicBlock;
 class MachineFunction;
 class MachineInstr;
+class MachineMemOperand;
 } // namespace llvm
 
 namespace gcn {
@@ -37,6 +38,12 @@ public:
   void restore(llvm::MachineFunction &function, const Chip &chip);
 
 private:
+  void hideUnaffectedAccesses(llvm::MachineFunction &function,
+                              const Chip &chip);
+
+  std::vector<std::pair<llvm::MachineInstr *,
+                        llvm::SmallVector<llvm::MachineMemOperand *, 1>>>
+      hidden;
   Requests requests;
   /// Whether a wait can be missing even where nothing requests one.
   bool hasUntrackedLoads = false;

@@ -1,9 +1,9 @@
 //===- Allocate.cpp - The allocator's plan --------------------------------===//
 //
-// The base order tells how many waves are within reach. The scheduler then
-// spends the registers that this number of waves allows. If the assignment
-// needs more than that, it gets fewer to spend, and only then is a wave given
-// up. Spilling starts at the hard limit, never for the sake of occupancy.
+// The base order tells how many waves are within reach. Some are given up if
+// the scheduler can hide more latency with their registers than they would. If
+// the assignment needs more than planned, the scheduler gets fewer to spend.
+// Spilling starts at the hard limit, never for the sake of occupancy.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +14,8 @@
 
 #include "gcn/Machine/Occupancy.h"
 #include "llvm/Support/Debug.h"
+
+#include <cmath>
 
 #define DEBUG_TYPE "gcn-allocate"
 
@@ -38,10 +40,13 @@ public:
         budget(func, options) {}
 
   LogicalResult prepare();
-  FailureOr<Program> schedule(unsigned slack) const;
+  FailureOr<Program> schedule(unsigned slack);
   LogicalResult run();
 
 private:
+  unsigned getVectorWords(Weights pressure) const;
+  Weights getLimit(unsigned goal, unsigned slack) const;
+  LogicalResult chooseOccupancy();
   LogicalResult fit(Outcome &outcome, File file, unsigned limit, unsigned goal);
   void placeSpillSlots(Outcome &outcome, File file);
   FailureOr<Outcome> attempt(unsigned slack);
@@ -56,6 +61,7 @@ private:
   Budget budget;
   Program source;
   std::optional<Scheduler> scheduler;
+  FailureOr<Schedule> latest;
   unsigned vectorGoal = 0, scalarGoal = 0;
   bool mergesPins = true, maySpill = false;
   /// Whether an error was reported, which ends all attempts.
@@ -194,15 +200,78 @@ void Allocator::placeSpillSlots(Outcome &outcome, File file) {
   }
 }
 
-FailureOr<Program> Allocator::schedule(unsigned slack) const {
-  int vectors = std::min(vectorGoal, budget.limits[VGPR]);
-  if (llvm::any_of(source.variables, [](const Variable &variable) {
-        return variable.getFile() == AGPR;
-      }))
-    vectors = vectorGoal;
-  return scheduler->apply(
-      strategy, {int(scalarGoal) - 8 - int(slack),
-                 (vectors - int(slack)) * int(source.vectorUnitsPerWord)});
+unsigned Allocator::getVectorWords(Weights pressure) const {
+  unsigned step = source.vectorUnitsPerWord;
+  return countVectorRegisters(chip, llvm::divideCeil(pressure[VGPR], step),
+                              llvm::divideCeil(pressure[AGPR], step));
+}
+
+/// The assignment seldom packs registers more tightly than this.
+static unsigned getFirstSlack(unsigned goal) { return goal / 32; }
+
+Weights Allocator::getLimit(unsigned goal, unsigned slack) const {
+  int step = source.vectorUnitsPerWord, agprs = scheduler->getPeak()[AGPR];
+  int vgprs =
+      std::min<int>(budget.limits[VGPR],
+                    goal - (sharesVectorBudget(chip) ? agprs / step : 0));
+  return {int(scalarGoal) - 8 - int(std::min(slack, scalarGoal / 4)),
+          (vgprs - int(slack)) * step, agprs};
+}
+
+FailureOr<Program> Allocator::schedule(unsigned slack) {
+  Weights limit = getLimit(vectorGoal, slack);
+  if (failed(latest) || latest->limit != limit)
+    latest = scheduler->order(strategy, limit);
+  if (failed(latest))
+    return failure();
+  return scheduler->apply(*latest);
+}
+
+/// A full launch hides stalls behind all its waves, and a small one behind
+/// none. A power of their number stands between the two.
+LogicalResult Allocator::chooseOccupancy() {
+  // The model is not good enough to give up waves for less.
+  constexpr double worthwhile = 0.9;
+  auto order = [&](unsigned goal) {
+    return scheduler->order(strategy, getLimit(goal, getFirstSlack(goal)));
+  };
+  auto getWaves = [&](unsigned goal) {
+    return std::min(budget.waves, getOccupancy(chip, {0, goal}).waves);
+  };
+  // Short of the limit by more than a wide load, it has all that it wants.
+  auto isConfined = [&](const Schedule &schedule, unsigned goal) {
+    return goal < budget.limits[VGPR] && getWaves(goal) > 1 &&
+           schedule.peak[VGPR] + 8 * int(source.vectorUnitsPerWord) >=
+               schedule.limit[VGPR];
+  };
+  if (failed(latest = order(vectorGoal)))
+    return failure();
+  if (!isConfined(*latest, vectorGoal))
+    return success();
+  auto rate = [&](Clocks clocks, unsigned goal) {
+    return clocks.busy + clocks.stalled / std::pow(getWaves(goal), 0.75);
+  };
+  Clocks first = scheduler->estimate(*latest);
+  double previous = rate(first, vectorGoal), best = worthwhile * previous;
+  for (unsigned goal = vectorGoal; first.busy < best;) {
+    goal = std::min(budget.vectorLimit,
+                    getVectorBudget(chip, getWaves(goal) * 3 / 4));
+    FailureOr<Schedule> wider = order(goal);
+    if (failed(wider))
+      return failure();
+    bool goesOn = isConfined(*wider, goal);
+    double rating = rate(scheduler->estimate(*wider), goal);
+    LLVM_DEBUG(llvm::dbgs() << goal << " VGPRs take " << rating / previous
+                            << " of the time before\n");
+    if (rating < best) {
+      best = worthwhile * rating;
+      vectorGoal = goal;
+      latest = std::move(wider);
+    }
+    if (!goesOn || rating >= std::exchange(previous, rating))
+      break;
+  }
+  return success();
 }
 
 FailureOr<Outcome> Allocator::attempt(unsigned slack) {
@@ -244,6 +313,7 @@ FailureOr<Outcome> Allocator::attempt(unsigned slack) {
       return total;
     return llvm::alignDown(total - std::min(total, outcome.used[AGPR]), 4);
   };
+  pairForDualIssue(program);
   if (failed(fit(outcome, VGPR,
                  std::min(budget.limits[VGPR], leftFor(budget.vectorLimit)),
                  leftFor(vectorGoal))))
@@ -288,15 +358,16 @@ LogicalResult Allocator::prepare() {
     scalarGoal =
         std::min(budget.limits[SGPR], getScalarBudget(chip, budget.waves));
     scheduler.emplace(
-        source, Weights{int(scalarGoal) * 3 / 4, int(ample * step) * 3 / 4},
+        source, Weights{int(scalarGoal) * 3 / 4, int(ample * step) * 3 / 4, 0},
         budget.limits[SGPR] - 8);
-    unsigned needed = llvm::divideCeil(scheduler->getPeak()[1], step);
+    unsigned needed = getVectorWords(scheduler->getPeak());
     vectorGoal = budget.getVectorGoal(needed);
     if (needed <= budget.limits[VGPR] || !source.hasVGPRAccumulators ||
         budget.vectorLimit <= budget.limits[VGPR])
       break;
   }
-  return success();
+  scheduler->remarkOnUnmetHints();
+  return chooseOccupancy();
 }
 
 LogicalResult Allocator::run() {
@@ -311,11 +382,10 @@ LogicalResult Allocator::run() {
   bool mustSpill =
       unsigned(peak[1]) > budget.limits[VGPR] * source.vectorUnitsPerWord ||
       unsigned(peak[0]) > budget.limits[SGPR];
-  unsigned room =
-      vectorGoal -
-      std::min<unsigned>(vectorGoal, peak[1] / source.vectorUnitsPerWord);
+  unsigned room = std::max(getLimit(vectorGoal, 0)[VGPR] - peak[VGPR], 0) /
+                  source.vectorUnitsPerWord;
   std::optional<Outcome> best;
-  for (unsigned slack = vectorGoal / 32;;) {
+  for (unsigned slack = getFirstSlack(vectorGoal);;) {
     bool isLast = slack >= room;
     maySpill = isLast || mustSpill;
     FailureOr<Outcome> outcome = attempt(slack);
@@ -349,7 +419,7 @@ LogicalResult Allocator::run() {
         best->vectorWords - std::min(best->vectorWords, vectorGoal - room);
     vectorGoal = reached;
     maySpill = false;
-    if (FailureOr<Outcome> outcome = attempt(vectorGoal / 32 + waste);
+    if (FailureOr<Outcome> outcome = attempt(getFirstSlack(vectorGoal) + waste);
         succeeded(outcome) && rate(*outcome) <= rate(*best))
       best = std::move(*outcome);
   }
@@ -380,6 +450,7 @@ LogicalResult Allocator::run() {
   log.spills = std::move(best->log.spills);
   emit(program, func);
   func->removeDiscardableAttr(nativeAttrName);
+  func->removeDiscardableAttr(maxWavesAttrName);
   func->setAttr(scheduledAttrName, UnitAttr::get(func.getContext()));
   return success();
 }

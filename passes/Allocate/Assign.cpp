@@ -30,9 +30,12 @@ struct Item {
   uint64_t area = 0;
   /// Variables that a copy would like it to coincide with, at a distance.
   SmallVector<std::pair<unsigned, int>, 1> partners;
+  /// With its own word first.
+  SmallVector<BankRivals, 0> rivals;
 };
 
-enum class Order { WideFirst, LongFirst, EarlyFirst };
+/// The first is the second with a regard for banks, which may pack worse.
+enum class Order { ForPairs, WideFirst, LongFirst, EarlyFirst };
 
 class Assigner {
 public:
@@ -44,6 +47,7 @@ private:
   void findPartners();
   Bits findBarredOrigins(const Item &item);
   bool fits(const Item &item, const Bits &barred, int origin) const;
+  bool avoidsRivals(const Item &item, int origin) const;
   void take(const Item &item, int origin);
   bool place(const Item &item, bool onlyByHint);
   void placeOrMiss(const Item &item);
@@ -63,6 +67,7 @@ private:
   llvm::BitVector crossesCall;
   Bits clobbered;
   Assignment result;
+  bool heedsRivals = false;
 };
 } // namespace
 
@@ -122,6 +127,12 @@ void Assigner::findPartners() {
     return llvm::partition_point(
         items, [&](const Item &item) { return item.variable < variable; });
   };
+  for (BankRivals rivals : program.bankRivals)
+    for (unsigned turn = 0; turn < 2;
+         ++turn, std::swap(rivals.first, rivals.second))
+      if (auto item = find(rivals.first.variable);
+          item != items.end() && item->variable == rivals.first.variable)
+        item->rivals.push_back(rivals);
   for (const BasicBlock &block : program.blocks)
     for (const Node &node : block.nodes) {
       if (node.kind != Node::Copy ||
@@ -171,6 +182,16 @@ bool Assigner::fits(const Item &item, const Bits &barred, int origin) const {
          !(barred[origin / 64] >> origin % 64 & 1);
 }
 
+bool Assigner::avoidsRivals(const Item &item, int origin) const {
+  int step = program.vectorUnitsPerWord;
+  return llvm::none_of(item.rivals, [&](const BankRivals &rivals) {
+    int other = program.variables[rivals.second.variable].place;
+    return other != Constraint::anywhere &&
+           (origin + rivals.first.offset) / step % rivals.banks ==
+               (other + rivals.second.offset) / step % rivals.banks;
+  });
+}
+
 void Assigner::take(const Item &item, int origin) {
   Variable &variable = program.variables[item.variable];
   variable.place = origin;
@@ -211,11 +232,20 @@ bool Assigner::place(const Item &item, bool onlyByHint) {
          origin + variable.size <= pool.goal; origin += width)
       if (takeIfFree(origin))
         return true;
-  for (unsigned word = 0; word < barred.size(); ++word)
-    for (uint64_t free = ~barred[word]; free; free &= free - 1)
-      if (takeIfFree(64 * word + llvm::countr_zero(free)))
-        return true;
-  return false;
+  auto takeFirst = [&](auto suits) {
+    for (unsigned word = 0; word < barred.size(); ++word)
+      for (uint64_t free = ~barred[word]; free; free &= free - 1)
+        if (unsigned origin = 64 * word + llvm::countr_zero(free);
+            suits(origin) && takeIfFree(origin))
+          return true;
+    return false;
+  };
+  return (heedsRivals && !item.rivals.empty() &&
+          takeFirst([&](unsigned origin) {
+            return origin + variable.size <= pool.goal &&
+                   avoidsRivals(item, origin);
+          })) ||
+         takeFirst([](unsigned) { return true; });
 }
 
 void Assigner::placeOrMiss(const Item &item) {
@@ -233,7 +263,7 @@ void Assigner::sortItems(Order order) {
   for (auto [index, item] : llvm::enumerate(items)) {
     const Variable &variable = program.variables[item.variable];
     uint64_t rank = lowest - 1 -
-                    (order == Order::WideFirst   ? variable.size
+                    (order <= Order::WideFirst   ? variable.size
                      : order == Order::LongFirst ? item.area
                                                  : 0);
     // A class that ends below the limit must not find its part full.
@@ -252,6 +282,7 @@ void Assigner::sortItems(Order order) {
 
 void Assigner::attempt(Order order) {
   result = {};
+  heedsRivals = order == Order::ForPairs;
   closed.assign(timeline->getWidth() + 1, 0);
   auto close = [&](unsigned unit) {
     if (unit / 64 < closed.size())
@@ -319,7 +350,11 @@ void Assigner::attempt(Order order) {
 
 Assignment Assigner::run() {
   std::optional<std::pair<Assignment, Order>> best;
-  for (Order order : {Order::WideFirst, Order::LongFirst, Order::EarlyFirst}) {
+  for (Order order : {Order::ForPairs, Order::WideFirst, Order::LongFirst,
+                      Order::EarlyFirst}) {
+    if (order == Order::ForPairs &&
+        (pool.file != VGPR || !pool.isThorough || program.bankRivals.empty()))
+      continue;
     if (best)
       timeline->clear();
     attempt(order);

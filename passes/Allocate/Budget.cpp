@@ -30,6 +30,8 @@ Budget::Budget(FuncOp func, const AllocationOptions &options)
         std::min(limits[SGPR],
                  options.maxSGPRs - std::min(options.maxSGPRs,
                                              chip.getExtraSGPRs(true, true)));
+  if (auto most = func->getAttrOfType<IntegerAttr>(maxWavesAttrName))
+    waves = std::max<unsigned>(most.getValue().getLimitedValue(waves), 1);
   if (options.waves) {
     waves = options.waves;
     vectorLimit = std::min(vectorLimit, getVectorBudget(chip, waves));

@@ -309,6 +309,22 @@ void Coalescer::rewrite(BasicBlock &block) {
   block.nodes = std::move(out);
 }
 
+/// The input that a matrix instruction adds to.
+static std::optional<Access> findAccumulator(const Node &node) {
+  if (node.kind != Node::Inst || !isMatrix(node.opcode) || node.isWholeWave)
+    return std::nullopt;
+  const Access *access = node.accesses.begin();
+  for (auto [position, operand] : llvm::enumerate(node.form->operands)) {
+    if (operand.getKind() > Operand::Use)
+      continue;
+    if (getOperandName(node.opcode, position) == OperandName::src2 &&
+        access->size == node.accesses[0].size)
+      return *access;
+    ++access;
+  }
+  return std::nullopt;
+}
+
 void Coalescer::run() {
   std::iota(values.begin(), values.end(), 0);
   for (auto [index, parent] : llvm::enumerate(parents))
@@ -354,6 +370,11 @@ void Coalescer::run() {
           /*isForced=*/true);
   for (auto [priority, order, copy] : copies)
     merge(copy->accesses[0], copy->accesses[1], /*isForced=*/false);
+  // A sum that stays in its place leaves no holes between the others.
+  for (const BasicBlock &block : program.blocks)
+    for (const Node &node : block.nodes)
+      if (std::optional<Access> sum = findAccumulator(node))
+        merge(node.accesses[0], *sum, /*isForced=*/false);
   for (BasicBlock &block : program.blocks)
     rewrite(block);
 }

@@ -1,6 +1,7 @@
 //===- DependenceGraph.cpp - What must come before what -------------------===//
 
 #include "gcn/Passes/Analysis/DependenceGraph.h"
+#include "Hints.h"
 #include "MemoryOrder.h"
 
 #include "gcn/Machine/Instructions.h"
@@ -34,13 +35,16 @@ private:
   void addDataEdges(unsigned index, ArrayRef<UnitMask> liveOut);
   void addRegisterEdges(unsigned index);
   void addReuseEdges();
+  Timing findTiming(const Node &node);
 
   const Program &program;
   std::vector<UnitMask> cuts;
   /// For a variable that an edge passes, the block argument that it becomes.
   std::vector<int> argumentOf;
   std::vector<std::pair<const DependenceGraph *, unsigned>> lifeOf;
-  llvm::DenseMap<unsigned, Timing> timings;
+  /// By opcode and bytes moved.
+  llvm::DenseMap<std::pair<unsigned, unsigned>, Timing> timings;
+  unsigned countedByAuthor;
 
   DependenceGraph *graph = nullptr;
   ArrayRef<Node> nodes;
@@ -64,7 +68,8 @@ static unsigned getTimedOpcode(const Program &program, const Node &node) {
 
 GraphBuilder::GraphBuilder(const Program &program)
     : program(program), cuts(program.variables.size()),
-      argumentOf(program.variables.size(), -1), lifeOf(program.numUnits) {
+      argumentOf(program.variables.size(), -1), lifeOf(program.numUnits),
+      countedByAuthor(findCountedByAuthor(program)) {
   for (const BasicBlock &block : program.blocks)
     for (const Node &node : block.nodes) {
       for (const Access &access : node.accesses)
@@ -76,16 +81,19 @@ GraphBuilder::GraphBuilder(const Program &program)
     argumentOf[join.from] = argumentOf[join.into];
 }
 
-void GraphBuilder::addEdge(int from, unsigned to, unsigned latency) {
-  if (from < 0 || unsigned(from) == to)
-    return;
-  auto &successors = graph->vertices[from].successors;
+void DependenceGraph::addEdge(unsigned from, unsigned to, unsigned latency) {
+  auto &successors = vertices[from].successors;
   if (!successors.empty() && successors.back().node == to) {
     successors.back().latency = std::max(successors.back().latency, latency);
     return;
   }
   successors.push_back({to, latency});
-  graph->vertices[to].predecessors.push_back(from);
+  vertices[to].predecessors.push_back(from);
+}
+
+void GraphBuilder::addEdge(int from, unsigned to, unsigned latency) {
+  if (from >= 0 && unsigned(from) != to)
+    graph->addEdge(from, to, latency);
 }
 
 template <typename Visitor>
@@ -121,7 +129,7 @@ void GraphBuilder::addDataEdges(unsigned index, ArrayRef<UnitMask> liveOut) {
         if (access.isWrite && (vertex.loadKind || variable.size > 1) &&
             size == 1 && !variable.isScalar() && !life.isLiveOut)
           life.weight = program.vectorUnitsPerWord;
-        life.isVector = !variable.isScalar();
+        life.file = variable.getFile();
       }
       DependenceGraph::Life &life = *findLife(unit);
       if (access.isWrite) {
@@ -140,12 +148,12 @@ void GraphBuilder::addDataEdges(unsigned index, ArrayRef<UnitMask> liveOut) {
         return;
       const Node &writer = nodes[life.writer];
       unsigned latency = graph->vertices[life.writer].timing.latency;
-      if ((writer.kind == Node::Inst || writer.feedsTie) &&
-          node.kind == Node::Inst)
+      if (!graph->vertices[life.writer].isFree && !vertex.isFree)
         latency =
             std::max(latency, getHazardDistance(*program.chip,
                                                 getTimedOpcode(program, writer),
-                                                node.opcode, !life.isVector));
+                                                getTimedOpcode(program, node),
+                                                life.file == SGPR));
       addEdge(life.writer, index, latency);
     });
   }
@@ -210,6 +218,8 @@ void GraphBuilder::addReuseEdges() {
     if (reader < writer)
       addEdge(reader, writer);
 
+  if (llvm::any_of(nodes, isHint))
+    return;
   // An edge upwards closes no cycle if all else that the writer leads to is
   // below the reader, and no such edges are chained.
   llvm::BitVector isSource(graph->size()), isTarget(graph->size());
@@ -241,11 +251,39 @@ static DependenceGraph::LoadKind getLoadKind(const Program &program,
              : DependenceGraph::VectorLoad;
 }
 
+Timing GraphBuilder::findTiming(const Node &node) {
+  // The size of a load into LDS is not in its accesses.
+  constexpr unsigned widestAccess = 16;
+  unsigned opcode = getTimedOpcode(program, node), bytes = 0;
+  if (node.kind == Node::Inst)
+    for (MemoryAttr access : node.form->memory)
+      bytes += access.getAccess().shape.getBits()
+                   ? access.getAccess().shape.getBits() / 8
+                   : widestAccess;
+  bytes = std::min(bytes, widestAccess);
+  auto [known, isNew] = timings.try_emplace({opcode, bytes});
+  if (isNew)
+    known->second = getTiming(*program.chip, opcode, bytes);
+  Timing timing = known->second;
+  if (node.kind != Node::Copy)
+    return timing;
+  unsigned units = 0;
+  for (const Access &access : node.accesses)
+    units += access.isWrite ? access.size : 0;
+  File file = program.variables[node.accesses[0].variable].getFile();
+  unsigned more = timing.issue *
+                  (llvm::divideCeil(units, program.getUnitsPerWord(file)) - 1);
+  timing.issue += more;
+  timing.busy += more;
+  timing.latency += more;
+  return timing;
+}
+
 void GraphBuilder::build(DependenceGraph &region, ArrayRef<Node> regionNodes,
                          ArrayRef<UnitMask> liveOut) {
   graph = &region;
   nodes = regionNodes;
-  memory = {};
+  memory = MemoryOrder(countedByAuthor);
   registers.clear();
   graph->vertices.resize(nodes.size());
   graph->lives.reserve(nodes.size() * 3 / 2);
@@ -254,14 +292,12 @@ void GraphBuilder::build(DependenceGraph &region, ArrayRef<Node> regionNodes,
     vertex.loadKind = getLoadKind(program, node);
     vertex.isFree =
         node.kind == Node::Copy && !node.feedsTie &&
+        !program.variables[node.accesses[0].variable].isSpecial() &&
         llvm::all_equal(llvm::map_range(node.accesses, [&](Access access) {
-          return program.variables[access.variable].isScalar();
+          return program.variables[access.variable].getFile();
         }));
-    unsigned opcode = getTimedOpcode(program, node);
-    auto [timing, isNew] = timings.try_emplace(opcode);
-    if (isNew)
-      timing->second = getTiming(*program.chip, opcode);
-    vertex.timing = vertex.isFree ? Timing{0} : timing->second;
+    vertex.timing = vertex.isFree ? Timing() : findTiming(node);
+    vertex.awaits = getAwaitedUnits(*program.chip, node);
 
     addDataEdges(index, liveOut);
     addRegisterEdges(index);
@@ -269,6 +305,7 @@ void GraphBuilder::build(DependenceGraph &region, ArrayRef<Node> regionNodes,
                [&, index = index](int earlier) { addEdge(earlier, index); });
   }
   addReuseEdges();
+  applyHints(*graph, program);
 }
 
 std::vector<DependenceGraph> alloc::buildGraphs(const Program &program,
@@ -290,8 +327,7 @@ std::vector<DependenceGraph> alloc::buildGraphs(const Program &program,
         bool isCounted = nodes.back().part == Node::Body;
         Weights pressure = getWeights(scan.stepOver(nodes.consume_back()));
         if (isCounted)
-          peakOutside = {std::max(peakOutside[0], pressure[0]),
-                         std::max(peakOutside[1], pressure[1])};
+          peakOutside = getHigher(peakOutside, pressure);
         continue;
       }
       DependenceGraph &graph = graphs.emplace_back();
@@ -320,14 +356,14 @@ DependenceGraph::getProfile(ArrayRef<unsigned> order) const {
     for (unsigned read : vertex.reads)
       if (const Life &life = lives[read];
           ++numReads[read] == life.readers.size() && !life.isLiveOut)
-        pressure[life.isVector] -= life.weight;
+        pressure[life.file] -= life.weight;
     if (!vertex.writesEarly)
       during = pressure;
     for (unsigned write : vertex.writes) {
       const Life &life = lives[write];
-      during[life.isVector] += life.weight;
+      during[life.file] += life.weight;
       if (life.isLiveOut || !life.readers.empty())
-        pressure[life.isVector] += life.weight;
+        pressure[life.file] += life.weight;
     }
     profile.push_back(during);
   }

@@ -133,6 +133,8 @@ bool alloc::hasSideEffects(const Node &node) {
 bool alloc::isBoundary(const Node &node) {
   return node.part != Node::Body || isCall(node) ||
          writesSpecialRegister(node) ||
-         (node.kind == Node::Inst && (node.opcode == opcode::SCHED_BARRIER ||
-                                      node.opcode == opcode::S_SETPRIO));
+         (node.kind == Node::Inst &&
+          (node.opcode == opcode::S_SETPRIO ||
+           (node.opcode == opcode::SCHED_BARRIER &&
+            !node.form->operands[0].getImmediate())));
 }

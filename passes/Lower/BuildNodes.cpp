@@ -172,7 +172,9 @@ LogicalResult ProgramBuilder::buildCopy(InstOp inst) {
   // A copy into another bank stays, or else each of its uses would repeat it.
   RegClass regClass = getRegClass(result.getType());
   if (!getPhysReg(result) && !source.isPhysical &&
-      vector != source.isScalar() && regClass.mayHold(Bank(source.getFile())) &&
+      vector != source.isScalar() &&
+      (regClass.mayHold(Bank(source.getFile())) ||
+       accumulators.contains(result)) &&
       getUnits(result.getType()) <= from.size &&
       source.ownsAllLanes == (isWholeWave && vector) &&
       !inst->getDiscardableAttr(pinAttrName)) {

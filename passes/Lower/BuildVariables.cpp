@@ -38,9 +38,16 @@ unsigned ProgramBuilder::createVariable(Type type, Location loc) {
   return program.addVariable(variable);
 }
 
+unsigned ProgramBuilder::createVariableLike(Value value, Location loc) {
+  unsigned variable = createVariable(value.getType(), loc);
+  if (accumulators.contains(value))
+    program.variables[variable].constraint.files = 1 << AGPR;
+  return variable;
+}
+
 Access ProgramBuilder::define(Value value) {
   return values[value] =
-             program.whole(createVariable(value.getType(), value.getLoc()));
+             program.whole(createVariableLike(value, value.getLoc()));
 }
 
 Access ProgramBuilder::slice(Access whole, SubReg part) const {

@@ -50,7 +50,7 @@ void ProgramBuilder::buildEdges(GotoOp edges) {
   for (auto [target, passed] : llvm::zip(edges.getTargets(), edges.getPassed()))
     for (auto [argument, value] : llvm::zip(target->getArguments(), passed)) {
       Type type = argument.getType();
-      Access to = program.whole(createVariable(type, value.getLoc()));
+      Access to = program.whole(createVariableLike(argument, value.getLoc()));
       program.joins.push_back({arrivals.lookup(argument), to.variable});
       end.accesses.push_back(to);
       // A saved mask comes from the tail, and scalar moves ignore EXEC.
@@ -94,6 +94,38 @@ LogicalResult ProgramBuilder::buildBlock(BasicBlock &block) {
   return success();
 }
 
+/// A sum stays in its AGPRs through edges and tuples, until something computes
+/// with it.
+void ProgramBuilder::findAccumulators() {
+  SmallVector<Value> worklist;
+  auto add = [&](Value value) {
+    if (!getPhysReg(value) && isVector(value.getType()) &&
+        accumulators.insert(value).second)
+      worklist.push_back(value);
+  };
+  for (InstOp inst : func.getOps<InstOp>())
+    if (hasFormat(inst.getOpcode(), Format::MFMA) &&
+        getAGPRForm(inst.getOpcode()) && !inst->getDiscardableAttr(pinAttrName))
+      add(inst->getResult(0));
+  while (!worklist.empty())
+    for (OpOperand &use : worklist.pop_back_val().getUses()) {
+      Operation *user = use.getOwner();
+      if (auto edges = dyn_cast<BranchOpInterface>(user)) {
+        if (auto argument =
+                edges.getSuccessorBlockArgument(use.getOperandNumber()))
+          add(*argument);
+      } else if ((isView(user) || InstOp::match(user, opcode::COPY) ||
+                  InstOp::match(user, opcode::REG_SEQUENCE)) &&
+                 user->getNumResults() == 1 &&
+                 !user->getDiscardableAttr(pinAttrName) &&
+                 llvm::all_of(user->getOperands(), [&](Value input) {
+                   return accumulators.contains(input);
+                 })) {
+        add(user->getResult(0));
+      }
+    }
+}
+
 void ProgramBuilder::createBlocks() {
   Region &body = func.getBody();
   for (Block *source :
@@ -102,8 +134,7 @@ void ProgramBuilder::createBlocks() {
     program.blocks.push_back({source});
     if (!source->isEntryBlock())
       for (Value argument : source->getArguments())
-        arrivals[argument] =
-            createVariable(argument.getType(), argument.getLoc());
+        arrivals[argument] = createVariableLike(argument, argument.getLoc());
   }
   bool hasCycle = false;
   for (auto [index, block] : llvm::enumerate(program.blocks))
@@ -171,6 +202,8 @@ LogicalResult ProgramBuilder::survey() {
 FailureOr<Program> ProgramBuilder::run() {
   if (failed(survey()))
     return failure();
+  if (usesAGPRs)
+    findAccumulators();
   createBlocks();
   for (BasicBlock &block : program.blocks)
     if (failed(buildBlock(block)))

@@ -24,6 +24,7 @@ private:
   // Builder.cpp
   mlir::LogicalResult decline(mlir::Operation *op, const llvm::Twine &reason);
   mlir::LogicalResult survey();
+  void findAccumulators();
   void createBlocks();
   mlir::LogicalResult buildBlock(BasicBlock &block);
   void buildArguments(mlir::Block &source);
@@ -43,6 +44,8 @@ private:
   mlir::LogicalResult applyPin(mlir::Operation *op, unsigned variable);
   unsigned getUnits(mlir::Type type) const;
   unsigned createVariable(mlir::Type type, mlir::Location loc);
+  /// For `value`, or for what an edge passes to it.
+  unsigned createVariableLike(mlir::Value value, mlir::Location loc);
   Access define(mlir::Value value);
   Access slice(Access whole, SubReg part) const;
   Constraint getConstraint(mlir::Value value, unsigned opcode,
@@ -76,6 +79,8 @@ private:
   llvm::DenseMap<mlir::Block *, unsigned> blockNumbers;
   /// For each block argument, the variable that its edges are joined with.
   llvm::DenseMap<mlir::Value, unsigned> arrivals;
+  /// The values that live in AGPRs, if matrix instructions use those.
+  llvm::DenseSet<mlir::Value> accumulators;
   llvm::SmallVector<InstOp> wholeWaveRoots;
   llvm::DenseSet<mlir::Operation *> wholeWave;
 

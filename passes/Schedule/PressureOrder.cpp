@@ -156,7 +156,8 @@ Order alloc::orderForPressure(const DependenceGraph &graph, Weights enough,
     Weights peak = enough;
     int64_t excess = 0;
     for (Weights pressure : graph.getProfile(order)) {
-      peak = {std::max(peak[0], pressure[0]), std::max(peak[1], pressure[1])};
+      pressure[VGPR] += std::exchange(pressure[AGPR], 0);
+      peak = getHigher(peak, pressure);
       excess += std::max(pressure[1] - enough[1], 0);
     }
     return std::tuple(peak[1] + std::max(peak[0] - scalarLimit, 0), excess,

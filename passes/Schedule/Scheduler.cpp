@@ -1,6 +1,9 @@
 //===- Scheduler.cpp - Ordering a program within a budget -----------------===//
 
 #include "Scheduler.h"
+#include "IssueModel.h"
+
+#include <cmath>
 #include <map>
 
 using namespace gcn;
@@ -8,11 +11,63 @@ using namespace gcn::alloc;
 
 Scheduler::Scheduler(const Program &program, Weights enough, int scalarLimit)
     : program(program) {
-  graphs = buildGraphs(program, peak);
+  graphs = buildGraphs(program, peakOutside);
+  peak = peakOutside;
   for (const DependenceGraph &graph : graphs)
     for (Weights pressure : graph.getProfile(
              bases.emplace_back(orderForPressure(graph, enough, scalarLimit))))
-      peak = {std::max(peak[0], pressure[0]), std::max(peak[1], pressure[1])};
+      peak = getHigher(peak, pressure);
+}
+
+void Scheduler::remarkOnUnmetHints() const {
+  for (const DependenceGraph &graph : graphs)
+    for (const auto &[vertex, reason] : graph.unmetHints)
+      emitRemark(graph.getNode(program, vertex).origin->getLoc(), reason);
+}
+
+mlir::FailureOr<Schedule> Scheduler::order(const Strategy &strategy,
+                                           Weights limit) const {
+  Schedule schedule{{}, limit, peakOutside};
+  for (auto [graph, base] : llvm::zip(graphs, bases)) {
+    const std::vector<unsigned> &order = schedule.orders.emplace_back(
+        strategy.schedule(program, graph, base, limit));
+    if (!graph.allows(order)) {
+      emitError(graph.getNode(program, 0).origin->getLoc(),
+                "the schedule of the code from here on loses an instruction or "
+                "breaks a dependence");
+      return mlir::failure();
+    }
+    for (Weights pressure : graph.getProfile(order))
+      schedule.peak = getHigher(schedule.peak, pressure);
+  }
+  return schedule;
+}
+
+Clocks Scheduler::estimate(const Schedule &schedule) const {
+  constexpr double trips = 32;
+  Clocks clocks;
+  for (auto [graph, order] : llvm::zip(graphs, schedule.orders)) {
+    IssueModel model;
+    std::vector<unsigned> readyAt(graph.size());
+    std::array<unsigned, numUnits> work = {};
+    for (unsigned node : order) {
+      const DependenceGraph::Vertex &vertex = graph.vertices[node];
+      model.now = std::max({model.getEarliest(vertex.timing),
+                            model.getEndOfWait(vertex), readyAt[node]});
+      unsigned start = model.issue(vertex.timing);
+      work[unsigned(vertex.timing.unit)] += vertex.timing.busy;
+      for (DependenceGraph::Edge edge : vertex.successors)
+        if (edge.latency)
+          readyAt[edge.node] =
+              std::max(readyAt[edge.node], start + edge.latency);
+    }
+    double weight =
+        std::pow(trips, std::min(program.blocks[graph.block].depth, 8u));
+    unsigned busy = std::min(*llvm::max_element(work), model.now);
+    clocks.busy += weight * busy;
+    clocks.stalled += weight * (model.now - busy);
+  }
+  return clocks;
 }
 
 /// The position after which the memory access at `first` can no longer be
@@ -76,7 +131,7 @@ static void addReplayGuards(const DependenceGraph &graph,
       if (const DependenceGraph::Life &life = graph.lives[read];
           !life.isLiveOut &&
           (life.readers.size() < 3 || life.readers.back() == index))
-        extra[life.isVector] += life.weight;
+        extra[life.file] += life.weight;
     auto pressures =
         llvm::MutableArrayRef(profile).slice(first, last + 1 - first);
     if (llvm::any_of(pressures, [&](Weights pressure) {
@@ -85,32 +140,23 @@ static void addReplayGuards(const DependenceGraph &graph,
         }))
       continue;
     for (Weights &pressure : pressures)
-      pressure = {pressure[0] + extra[0], pressure[1] + extra[1]};
+      pressure = {pressure[0] + extra[0], pressure[1] + extra[1], pressure[2]};
     guards.emplace(graph.begin + last + 1, std::move(guard));
   }
 }
 
-mlir::FailureOr<Program> Scheduler::apply(const Strategy &strategy,
-                                          Weights limit) const {
+Program Scheduler::apply(const Schedule &schedule) const {
   Program result = program;
   Replay replay = getReplay(*program.chip);
   std::multimap<unsigned, Node> guards;
   // The graphs of a block go from its end to its start.
-  for (auto [graph, base] : llvm::zip(graphs, bases)) {
-    std::vector<unsigned> order =
-        strategy.schedule(program, graph, base, limit);
-    if (!graph.allows(order)) {
-      emitError(graph.getNode(program, 0).origin->getLoc(),
-                "the schedule of the code from here on loses an instruction or "
-                "breaks a dependence");
-      return mlir::failure();
-    }
+  for (auto [graph, order] : llvm::zip(graphs, schedule.orders)) {
     const std::vector<Node> &before = program.blocks[graph.block].nodes;
     std::vector<Node> &after = result.blocks[graph.block].nodes;
     for (auto [position, node] : llvm::enumerate(order))
       after[graph.begin + position] = before[graph.begin + node];
     if (replay != Replay::Never)
-      addReplayGuards(graph, order, program, replay, limit, guards);
+      addReplayGuards(graph, order, program, replay, schedule.limit, guards);
     if (guards.empty())
       continue;
     std::vector<Node> rest(std::make_move_iterator(after.begin() + graph.begin),

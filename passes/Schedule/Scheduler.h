@@ -7,6 +7,18 @@
 
 namespace gcn::alloc {
 
+/// An order for each region of a program.
+struct Schedule {
+  std::vector<std::vector<unsigned>> orders;
+  Weights limit, peak;
+};
+
+/// Modelled clocks of one wave, with the trips of loops guessed.
+struct Clocks {
+  /// Those in which it works, and those that other waves could use.
+  double busy = 0, stalled = 0;
+};
+
 class Scheduler {
 public:
   /// Finds a base order with a low pressure, but does not try to get below
@@ -16,25 +28,35 @@ public:
   /// The highest pressure in the base order.
   Weights getPeak() const { return peak; }
 
-  /// A copy of the program, in the strategy's order. It is an error if that
-  /// breaks a dependence.
-  mlir::FailureOr<Program> apply(const Strategy &strategy, Weights limit) const;
+  /// It is an error if the strategy breaks a dependence.
+  mlir::FailureOr<Schedule> order(const Strategy &strategy,
+                                  Weights limit) const;
+  Clocks estimate(const Schedule &schedule) const;
+  /// A copy of the program, in that order.
+  Program apply(const Schedule &schedule) const;
+
+  void remarkOnUnmetHints() const;
 
 private:
   const Program &program;
   std::vector<DependenceGraph> graphs;
   std::vector<std::vector<unsigned>> bases;
-  Weights peak = {};
+  /// The first is of the nodes that cannot move.
+  Weights peakOutside = {}, peak;
 };
 
 /// An order with a low peak. It is the order written if that stays in `enough`.
 std::vector<unsigned> orderForPressure(const DependenceGraph &graph,
                                        Weights enough, int scalarLimit);
 
+/// For each node, the latest clock at which it delays nothing.
+std::vector<int> findDeadlines(const DependenceGraph &graph,
+                               llvm::ArrayRef<unsigned> base, bool hasMatrix);
+
 /// Moves the ops that the program was built from into its order.
 void reorderOps(const Program &program);
 
-/// After assignment, makes instructions that can issue together adjacent.
+/// Makes instructions that can issue together adjacent, and lists their rivals.
 void pairForDualIssue(Program &program);
 
 } // namespace gcn::alloc

@@ -219,6 +219,8 @@ Rules select::getBitRules() {
 
     {"load-into-half", "amdgcn.perm",
      "a load into one half, if it packs 16-bit loads", loadIntoHalf},
+    {"round-into-half", "amdgcn.perm",
+     "`v_fma_mixhi_f16`, if it packs a rounded f32", roundIntoHalf},
     {"perm", "amdgcn.perm(a, b, c)", "v_perm_b32(a, b, c)"},
     {"bfi", "gcn.bfi(a, b, c)", "v_bfi_b32(a, b, c)"},
     {"alignbyte", "amdgcn.alignbyte(a, b, c)", "v_alignbyte_b32(a, b, c)"},

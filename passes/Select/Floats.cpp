@@ -244,6 +244,20 @@ static LogicalResult convertDivisionStep(Selector &s, InstOp op) {
                                 sources));
 }
 
+/// perm (fptrunc x), low  =>  v_fma_mixhi_f16 x, 1, -0, low
+LogicalResult select::roundIntoHalf(Selector &s, InstOp pack) {
+  InstOp high = s.absorb(pack->getOperand(0), G_FPTRUNC);
+  Value low = skipCasts(pack->getOperand(1));
+  if (!high || getWidth(high->getOperand(0)) != 32 || s.changesMode ||
+      getConstant(pack->getOperand(2)) != lowHalves || !isInVGPR(low) ||
+      !isInVGPR(high->getOperand(0)) || !pack->getOperand(1).hasOneUse())
+    return failure();
+  Source wide = s.getFloatSource(high->getOperand(0));
+  wide.modifiers = wide.modifiers.value_or(0);
+  return s.replace(pack, s.vector(s.ifPresent(V_FMA_MIXHI_F16),
+                                  {wide, getMixedOne(), getMinusZero(), low}));
+}
+
 Rules select::getFloatRules() {
   // clang-format off
   return {

@@ -30,7 +30,6 @@ static LogicalResult convertLoad(Selector &s, InstOp op) {
 
 /// perm (load b), (load a)  =>  load_d16_hi b, (load a)
 LogicalResult select::loadIntoHalf(Selector &s, InstOp pack) {
-  constexpr uint64_t lowHalves = 0x05040100;
   auto findLoad = [&](Value half) {
     InstOp load = s.absorb(half, G_ZEXTLOAD);
     return load && load->getBlock() == pack->getBlock() &&

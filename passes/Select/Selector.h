@@ -226,6 +226,9 @@ Rules getMatrixRules();
 
 /// Has a 16-bit load go straight into its half of what a `perm` packs.
 LogicalResult loadIntoHalf(Selector &selector, InstOp pack);
+LogicalResult roundIntoHalf(Selector &s, InstOp pack);
+/// The selector of a `v_perm_b32` that packs the low halves of two words.
+inline constexpr uint64_t lowHalves = 0x05040100;
 /// A boolean `and`, `or` or `xor`. With `setsSCC`, the result is that.
 Value buildMaskLogic(Selector &selector, InstOp op, bool setsSCC);
 

@@ -130,10 +130,10 @@ static LogicalResult convertControl(Selector &s, InstOp op) {
     return failure();
   auto types = llvm::map_to_vector(
       op->getResults(), [&](Value result) { return s.getType(result); });
-  return s.replace(op, llvm::to_vector_of<Value>(
-                           s.build(*opcode, types,
-                                   llvm::to_vector_of<Input>(getArguments(op)))
-                               ->getResults()));
+  InstOp inst =
+      s.build(*opcode, types, llvm::to_vector_of<Input>(getArguments(op)));
+  inst.getProperties().flags |= op.getProperties().flags;
+  return s.replace(op, llvm::to_vector_of<Value>(inst->getResults()));
 }
 
 static LogicalResult convertRegisterWrite(Selector &s, InstOp op) {

@@ -16,6 +16,8 @@ namespace gcn {
 
 /// On a gcn.func, says that it came from the native selector and not LLVM's.
 inline constexpr llvm::StringLiteral nativeAttrName = "gcn.native";
+/// On a gcn.func, the most waves that a SIMD will hold whatever the registers.
+inline constexpr llvm::StringLiteral maxWavesAttrName = "gcn.max_waves";
 
 /// Bits of InstProperties::flags.
 enum InstFlag : uint32_t {

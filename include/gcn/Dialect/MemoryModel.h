@@ -12,7 +12,7 @@
 
 namespace llvm {
 class Function;
-class LoadInst;
+class Instruction;
 } // namespace llvm
 
 namespace gcn {
@@ -25,6 +25,9 @@ enum MemorySpace : unsigned {
   NumMemorySpaces
 };
 
+/// A bit for each MemorySpace that a pointer may reach.
+unsigned getSpaces(unsigned addressSpace);
+
 /// What one instruction does to memory. Two instructions may swap unless they
 /// share a space and one of them writes or is a fence.
 struct MemoryEffect {
@@ -32,6 +35,8 @@ struct MemoryEffect {
 
   /// A bit for each MemorySpace. A load of constant memory has none.
   unsigned spaces = 0;
+  /// Those of them that it only reads.
+  unsigned readOnlySpaces = 0;
   bool writes = false;
   /// A fence or barrier, an atomic or volatile access, or anything unknown. It
   /// touches all spaces, and is neither merged nor deleted.
@@ -44,9 +49,13 @@ struct MemoryEffect {
 MemoryEffect getMemoryEffect(unsigned opcode,
                              llvm::ArrayRef<MemoryAttr> accesses);
 
+/// Whether their alias scopes say that two accesses share no byte.
+bool haveDisjointScopes(llvm::ArrayRef<MemoryAttr> first,
+                        llvm::ArrayRef<MemoryAttr> second);
+
 /// Whether the load gives what memory held when the kernel started. Only such a
 /// load may use the scalar cache, which no store updates.
-bool isUnwritten(const llvm::LoadInst &load);
+bool isUnwritten(const llvm::Instruction &load);
 
 /// Works out isUnwritten for the loads of a kernel, and keeps the answers in
 /// LLVM's `!amdgpu.noclobber`.
@@ -55,6 +64,10 @@ void markUnwrittenLoads(llvm::Function &kernel);
 /// Only takes that mark from the loads that may see another thread's write.
 /// LLVM's own analysis overlooks those.
 void unmarkSynchronizedLoads(llvm::Function &kernel);
+
+/// Has those barriers, with their fences, order only LDS that cannot affect
+/// what a global load gives. The unwritten loads must be marked.
+void narrowBarriers(llvm::Function &kernel);
 
 } // namespace gcn
 

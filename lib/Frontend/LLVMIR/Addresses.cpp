@@ -7,6 +7,7 @@
 
 #include "Translator.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -14,6 +15,7 @@ using namespace gcn;
 using namespace gcn::banking;
 using namespace llvm;
 using namespace gcn::opcode;
+using namespace llvm::PatternMatch;
 
 /// `value` as something plus a constant. `exact` holds the flag that says the
 /// sum must not wrap, because it will be extended.
@@ -124,6 +126,62 @@ Reg Translator::formAddress(Reg address, int64_t offset, AddressKind kind) {
                     isChecked ? NoUnsignedWrap : 0);
 }
 
+namespace {
+/// A 64-bit offset as a sum of multiples, each uniform or else narrow.
+struct SplitOffset {
+  bool add(Translator &t, const Value *index, uint64_t factor, unsigned depth);
+
+  SmallVector<std::pair<Reg, uint64_t>, 4> uniform, narrow;
+  /// The 64-bit vector operations that it saves, and the bound on `narrow`.
+  unsigned saved = 0;
+  uint64_t most = 0;
+};
+} // namespace
+
+bool SplitOffset::add(Translator &t, const Value *index, uint64_t factor,
+                      unsigned depth) {
+  Reg whole = t.getWhole(index);
+  if (isScalar(whole)) {
+    uniform.emplace_back(whole, factor);
+    return true;
+  }
+  if (KnownBits known = t.build.getKnown(whole);
+      known.countMaxActiveBits() < 32) {
+    narrow.emplace_back(whole, factor);
+    most += known.getMaxValue().getZExtValue() * factor;
+    return isUInt<31>(factor) && isUInt<31>(most);
+  }
+  auto *op = dyn_cast<BinaryOperator>(index);
+  if (!op || !depth)
+    return false;
+  ++saved;
+  const APInt *fixed;
+  if (match(op, m_AddLike(m_Value(), m_Value())))
+    return add(t, op->getOperand(0), factor, depth - 1) &&
+           add(t, op->getOperand(1), factor, depth - 1);
+  if (match(op, m_Mul(m_Value(), m_APInt(fixed))))
+    return add(t, op->getOperand(0), factor * fixed->getZExtValue(), depth - 1);
+  return match(op, m_Shl(m_Value(), m_APInt(fixed))) && fixed->ult(64) &&
+         add(t, op->getOperand(0), factor << fixed->getZExtValue(), depth - 1);
+}
+
+/// base + (group * 16 + lane) * 192  =>  (base + group * 3072) + lane * 192
+static Reg addSplitIndex(Translator &t, Reg pointer, const Value *index,
+                         uint64_t stride) {
+  // One 64-bit vector addition is cheaper than the scalar ones that replace it.
+  // Before gfx10, a scalar instruction takes its wave as long as a vector one.
+  constexpr unsigned leastSaved = 2, deepest = 4;
+  SplitOffset split;
+  if (t.build.chip.getGeneration() < 10 || !index->getType()->isIntegerTy(64) ||
+      !isScalar(pointer) || getWidth(pointer) != 64 ||
+      !split.add(t, index, stride, deepest) || split.saved < leastSaved)
+    return nullptr;
+  for (auto [value, factor] :
+       concat<std::pair<Reg, uint64_t>>(split.uniform, split.narrow))
+    pointer = t.offsetPointer(pointer, t.build.mul(value, factor));
+  return pointer;
+}
+
 void Translator::translateElementAddress(const GetElementPtrInst &op) {
   if (!checkWidth(op.getType(), 64))
     return;
@@ -151,7 +209,11 @@ void Translator::translateElementAddress(const GetElementPtrInst &op) {
                 .low;
         auto [rest, part] = splitConstant(build, index);
         uint64_t stride = step.getSequentialElementStride(dataLayout);
-        pointer = offsetPointer(pointer, build.mul(rest, stride));
+        Reg split =
+            part ? nullptr
+                 : addSplitIndex(*this, pointer, step.getOperand(), stride);
+        pointer =
+            split ? split : offsetPointer(pointer, build.mul(rest, stride));
         offset += part * stride;
       }
       ++step;

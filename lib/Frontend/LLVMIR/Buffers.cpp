@@ -2,6 +2,7 @@
 
 #include "Buffers.h"
 #include "Translator.h"
+#include "gcn/Dialect/MemoryModel.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 
@@ -122,7 +123,8 @@ static void translateBuffer(Translator &t, const CallInst &call) {
   bool isOrdered = name.contains(".atomic.") || isVolatile(call);
   unsigned flags = (loads ? MemoryAccess::Load : 0) |
                    (stores ? MemoryAccess::Store : 0) |
-                   (isOrdered ? MemoryAccess::Volatile : 0);
+                   (isOrdered ? MemoryAccess::Volatile : 0) |
+                   (isUnwritten(call) ? NoClobber : 0);
   t.attach(
       inst,
       t.describe(call, call.getArgOperand(buffer.resource), Align(1), flags),

@@ -16,6 +16,7 @@ gcn_add_library(GCNFrontendLLVMIR
   Expand.cpp
   FloatIntrinsics.cpp
   FloatOps.cpp
+  Indexing.cpp
   Inline.cpp
   IntegerIntrinsics.cpp
   IntegerOps.cpp
@@ -24,6 +25,7 @@ gcn_add_library(GCNFrontendLLVMIR
   LaneLoops.cpp
   Layout.cpp
   Maths.cpp
+  MatrixLoops.cpp
   Memory.cpp
   MemoryIntrinsics.cpp
   Module.cpp

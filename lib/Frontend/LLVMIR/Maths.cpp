@@ -215,6 +215,13 @@ static bool isQuiet(Reg a, unsigned depth = 4) {
                                         : APFloat::IEEEdouble(),
                     APInt(getWidth(a), *getConstant(a)))
                 .isSignaling();
+  case G_EXTRACT: {
+    StringRef name = getIntrinsic(inst->getOperand(0).getDefiningOp());
+    return getShape(a) == s32 &&
+           inst.getMachineOperands().back().getImmediate() % 32 == 0 &&
+           (name.starts_with("llvm.amdgcn.mfma.f32.") ||
+            name.starts_with("llvm.amdgcn.wmma.f32."));
+  }
   case G_FNEG:
   case G_FABS:
     return isQuiet(inst->getOperand(0), depth - 1);

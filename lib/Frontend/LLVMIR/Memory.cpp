@@ -36,10 +36,12 @@ MemoryAccess Translator::describe(const Instruction &op, const Value *pointer,
     access.base = RefAttr::get(build.ops.getContext(), RefKind::Value,
                                object->getArgNo());
   if (op.hasMetadataOtherThanDebugLoc()) {
-    access.nodes[MemoryAccess::Scope] =
-        module.links.addNode(op.getMetadata(LLVMContext::MD_alias_scope));
-    access.nodes[MemoryAccess::NoAlias] =
-        module.links.addNode(op.getMetadata(LLVMContext::MD_noalias));
+    auto addScopes = [&](unsigned kind) {
+      MDNode *list = op.getMetadata(kind);
+      return list && list->getNumOperands() ? module.links.addNode(list) : -1;
+    };
+    access.nodes[MemoryAccess::Scope] = addScopes(LLVMContext::MD_alias_scope);
+    access.nodes[MemoryAccess::NoAlias] = addScopes(LLVMContext::MD_noalias);
     access.flags |= op.hasMetadata("amdgpu.last.use") ? LastUse : 0;
   }
   if (std::optional<SyncScope::ID> scope = getAtomicSyncScopeID(&op);
@@ -75,12 +77,22 @@ unsigned Translator::getPieceSize(AddressKind kind, unsigned size,
   return size < 4 ? bit_floor(size) : size / 4 * 4;
 }
 
+/// The IR knows a variable's alignment, but not the place that it was given.
+static uint64_t getAlignment(Builder &build, Reg address,
+                             const MemoryAccess &access) {
+  if (access.addressSpace != LOCAL_ADDRESS)
+    return access.alignment;
+  unsigned zeros = build.getKnown(address).countMinTrailingZeros();
+  return std::max<uint64_t>(access.alignment, 1 << std::min(zeros, 4u));
+}
+
 Bytes Translator::load(Reg address, unsigned size, MemoryAccess access,
                        bool isScalarLoad) {
   Bytes bytes;
   AddressKind kind =
       isScalarLoad ? AddressKind::Scalar : getAddressKind(access.addressSpace);
-  for (Align whole(access.alignment); bytes.size() < size;) {
+  for (Align whole(getAlignment(build, address, access));
+       bytes.size() < size;) {
     access.alignment = commonAlignment(whole, bytes.size()).value();
     unsigned piece = getPieceSize(kind, size - bytes.size(), access.alignment);
     mlir::Type type = build.getType(isScalarLoad ? Bank::SGPR : Bank::VGPR,
@@ -105,7 +117,7 @@ Bytes Translator::load(Reg address, unsigned size, MemoryAccess access,
 
 void Translator::store(Reg address, ArrayRef<Byte> bytes, MemoryAccess access) {
   AddressKind kind = getAddressKind(access.addressSpace);
-  Align whole(access.alignment);
+  Align whole(getAlignment(build, address, access));
   for (unsigned at = 0, piece; at < bytes.size(); at += piece) {
     access.alignment = commonAlignment(whole, at).value();
     piece = getPieceSize(kind, bytes.size() - at, access.alignment);
@@ -219,17 +231,24 @@ void Translator::translateAtomic(const Instruction &op) {
   define(op, result);
 }
 
+uint32_t banking::getSyncFlags(const Instruction &op) {
+  if (!op.hasMetadata(LLVMContext::MD_mmra))
+    return 0;
+  MMRAMetadata tags(op);
+  auto has = [&](StringRef space) {
+    return tags.hasTag("amdgpu-synchronize-as", space);
+  };
+  return (has("local") ? InstProperties::syncsLocal : 0) |
+         (has("global") ? InstProperties::syncsGlobal : 0);
+}
+
 void Translator::translateFence(const FenceInst &op) {
   auto scope =
       RefAttr::get(build.ops.getContext(), RefKind::Scope,
                    *op.getContext().getSyncScopeName(op.getSyncScopeID()));
-  InstOp fence = build.emit(
-      ATOMIC_FENCE, {}, {int64_t(op.getOrdering()), Operand::attribute(scope)});
-  MMRAMetadata tags(op);
-  fence.getProperties().flags = (tags.hasTag("amdgpu-synchronize-as", "local")
-                                     ? InstProperties::syncsLocal
-                                     : 0) |
-                                (tags.hasTag("amdgpu-synchronize-as", "global")
-                                     ? InstProperties::syncsGlobal
-                                     : 0);
+  build
+      .emit(ATOMIC_FENCE, {},
+            {int64_t(op.getOrdering()), Operand::attribute(scope)})
+      .getProperties()
+      .flags = getSyncFlags(op);
 }

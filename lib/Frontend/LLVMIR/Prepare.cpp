@@ -8,6 +8,7 @@
 #include "llvm/CodeGen/LibcallLoweringInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/BypassSlowDivision.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -143,6 +144,26 @@ static bool fenceOffLoops(const LoopInfo &nest) {
   return nest.getTopLevelLoops().size() >= stretch;
 }
 
+/// LLVM's pass makes pointers count. It knows nothing of buffer offsets, and
+/// gives each access of a much unrolled loop a register.
+static bool gainsByStrengthReduction(const Function &function,
+                                     const LoopInfo &nest) {
+  constexpr unsigned mostAccesses = 32;
+  bool hasPointers = false;
+  for (const BasicBlock &block : function) {
+    if (!nest.getLoopFor(&block))
+      continue;
+    unsigned accesses = count_if(block, [&](const Instruction &op) {
+      return isa<LoadInst, StoreInst>(op) &&
+             getLoadStoreAddressSpace(&op) != AMDGPUAS::LOCAL_ADDRESS;
+    });
+    if (accesses > mostAccesses)
+      return false;
+    hasPointers |= accesses;
+  }
+  return hasPointers;
+}
+
 void Preparer::reduceStrength(Function &function) {
   if (fenceOffLoops(get<LoopAnalysis>(function)))
     forget(function);
@@ -162,6 +183,18 @@ void Preparer::reduceStrength(Function &function) {
     forget(function);
 }
 
+void Preparer::improveMatrixLoops(Function &function) {
+  bool changed = false;
+  for (Loop *loop : get<LoopAnalysis>(function).getLoopsInPreorder())
+    if (isMatrixLoop(*loop)) {
+      countInBytes(*loop);
+      loadTripAhead(*loop);
+      changed = true;
+    }
+  if (changed)
+    forget(function);
+}
+
 bool Preparer::addLaneLoops(Function &function) {
   bool changed = buildLaneLoops(function, [&](const Use &use) {
     return get<UniformityInfoAnalysis>(function).isDivergentUse(use);
@@ -177,13 +210,18 @@ void Preparer::run(Function &function) {
   if (lowerDynamicStack(function))
     forget(function);
   expandInstructions(function);
-  if (!get<LoopAnalysis>(function).empty())
+  if (chainAddresses(function))
+    forget(function);
+  if (gainsByStrengthReduction(function, get<LoopAnalysis>(function)))
     reduceStrength(function);
   if (bypassWideDivisions(function))
     forget(function);
   // What a called function's memory has been through is not known.
-  if (isKernel(function))
+  if (isKernel(function)) {
     markUnwrittenLoads(function);
+    narrowBarriers(function);
+  }
+  improveMatrixLoops(function);
   addLaneLoops(function);
   // A phi of the structurizer's can make a uniform operand look divergent.
   do

@@ -46,6 +46,18 @@ inline constexpr llvm::StringLiteral stackBundle = "gcn.stack";
 /// Makes arithmetic of dynamic `alloca`s. Returns whether there were any.
 bool lowerDynamicStack(llvm::Function &function);
 
+/// Derives global addresses from earlier ones of their block. Returns whether
+/// it did.
+bool chainAddresses(llvm::Function &function);
+
+/// One block with a matrix instruction, between a preheader and one exit.
+bool isMatrixLoop(const llvm::Loop &loop);
+/// Has each counter that is only used shifted count in the shifted unit.
+void countInBytes(llvm::Loop &loop);
+/// Issues in the trip before the loads that are stored ahead of the first
+/// product.
+void loadTripAhead(llvm::Loop &loop);
+
 /// Builds the loops for wave reductions, and for operands that must be scalar
 /// but differ between lanes. Returns whether there were any.
 bool buildLaneLoops(llvm::Function &function,
@@ -87,6 +99,7 @@ private:
   void apply(llvm::StringRef pipeline, llvm::Function &function);
   void expandInstructions(llvm::Function &function);
   void reduceStrength(llvm::Function &function);
+  void improveMatrixLoops(llvm::Function &function);
   void structure(llvm::Function &function);
   void shapeControlFlow(llvm::Function &function);
   bool addLaneLoops(llvm::Function &function);

@@ -286,6 +286,10 @@ void addMemoryExpansions(std::vector<Expansion> &expansions);
 void addBufferExpansions(std::vector<Expansion> &expansions);
 void addWaveExpansions(std::vector<Expansion> &expansions);
 
+/// The spaces that a fence or barrier is limited to, as flags of an
+/// instruction.
+uint32_t getSyncFlags(const llvm::Instruction &op);
+
 } // namespace gcn::banking
 
 #endif // GCN_LIB_FRONTEND_LLVMIR_TRANSLATOR_H

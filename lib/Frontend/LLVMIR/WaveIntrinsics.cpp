@@ -123,16 +123,21 @@ static void translateBarrier(Translator &t, const CallInst &call) {
   bool isWorkgroups =
       id == Intrinsic::amdgcn_s_barrier ||
       cast<ConstantInt>(call.getArgOperand(0))->getSExtValue() == workgroup;
+  auto narrow = [&](InstOp barrier) {
+    if (barrier)
+      barrier.getProperties().flags = getSyncFlags(call);
+  };
   if (isWorkgroups && getMostThreads(t.function) <= build.chip.getLanes()) {
     if (id != Intrinsic::amdgcn_s_barrier_signal)
-      t.emitHardware(call, {}, {build.name("llvm.amdgcn.wave.barrier")});
+      narrow(
+          t.emitHardware(call, {}, {build.name("llvm.amdgcn.wave.barrier")}));
   } else if (id != Intrinsic::amdgcn_s_barrier ||
              build.chip.hasOpcode(S_BARRIER)) {
-    t.callHardware(call, Bank::SGPR);
+    narrow(t.callHardware(call, Bank::SGPR));
   } else {
     for (StringRef half : {"signal", "wait"})
-      t.emitHardware(call, {},
-                     {build.name("llvm.amdgcn.s.barrier." + half), workgroup});
+      narrow(t.emitHardware(
+          call, {}, {build.name("llvm.amdgcn.s.barrier." + half), workgroup}));
   }
 }
 

@@ -8,17 +8,22 @@
 
 namespace gcn::alloc {
 
-/// Scalar units, then vector units.
-using Weights = std::array<int, 2>;
+/// Units in each bank, by File.
+using Weights = std::array<int, 3>;
 
 inline Weights getWeights(UnitPressure pressure) {
-  return {pressure[SGPR], pressure[VGPR] + pressure[AGPR]};
+  return {pressure[SGPR], pressure[VGPR], pressure[AGPR]};
+}
+
+inline Weights getHigher(Weights a, Weights b) {
+  return {std::max(a[0], b[0]), std::max(a[1], b[1]), std::max(a[2], b[2])};
 }
 
 /// Nodes of a block that may be reordered. Edges between them need not follow
 /// the order in which they were written.
 struct DependenceGraph {
   struct Edge {
+    /// The latency is in clocks.
     unsigned node, latency;
   };
 
@@ -29,6 +34,8 @@ struct DependenceGraph {
     llvm::SmallVector<Edge, 4> successors;
     llvm::SmallVector<unsigned, 4> predecessors, reads, writes;
     Timing timing;
+    /// A bit for each Unit whose earlier work it waits for.
+    uint16_t awaits = 0;
     LoadKind loadKind = NoLoad;
     /// A copy that coalescing is likely to remove.
     bool isFree = false;
@@ -40,13 +47,16 @@ struct DependenceGraph {
     llvm::SmallVector<unsigned, 2> readers;
     int writer = -1;
     uint8_t weight = 0;
-    bool isVector = false, isLiveOut = false;
+    File file = SGPR;
+    bool isLiveOut = false;
   };
 
   unsigned size() const { return vertices.size(); }
   const Node &getNode(const Program &program, unsigned vertex) const {
     return program.blocks[block].nodes[begin + vertex];
   }
+
+  void addEdge(unsigned from, unsigned to, unsigned latency = 0);
 
   /// Whether `order` has each vertex once, and after its predecessors.
   bool allows(llvm::ArrayRef<unsigned> order) const;
@@ -62,6 +72,8 @@ struct DependenceGraph {
   std::vector<Vertex> vertices;
   std::vector<Life> lives;
   Weights pressureAtEntry;
+  /// Scheduling hints that cannot be met, and why.
+  std::vector<std::pair<unsigned, std::string>> unmetHints;
 };
 
 /// The regions of all blocks that may be reordered, and the highest pressure on

@@ -187,6 +187,12 @@ struct Join {
   unsigned into, from;
 };
 
+/// Two words whose register numbers should differ modulo `banks`.
+struct BankRivals {
+  Access first, second;
+  unsigned banks;
+};
+
 struct Program {
   unsigned addVariable(Variable variable);
   /// A variable like those of `access`, with no constraint but their kind.
@@ -218,6 +224,7 @@ struct Program {
   std::vector<BasicBlock> blocks;
   std::vector<Variable> variables;
   std::vector<Join> joins;
+  std::vector<BankRivals> bankRivals;
   /// Set if EXEC changes where the edges do not show which lanes run.
   mlir::Operation *irregularExecWrite = nullptr;
   /// What any of its calls may overwrite. Empty if it makes none.
