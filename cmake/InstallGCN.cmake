@@ -7,7 +7,7 @@ target_link_libraries(GCNC INTERFACE $<TARGET_FILE:GCN>)
 add_dependencies(GCNC GCN)
 target_link_options(GCNC INTERFACE LINKER:-rpath,$<TARGET_FILE_DIR:GCN>)
 
-set(tools gcnc gcn-opt gcn-run gcn-translate)
+set(tools gcnc gcn-opt gcn-run gcn-translate gcn-lsp-server gcn-fuzz)
 add_library(GCN::GCN ALIAS GCN)
 add_library(GCN::C ALIAS GCNC)
 add_library(GCN::Plugin ALIAS GCNPlugin)

@@ -6,6 +6,10 @@
 
 #include "Syntax.h"
 #include "gcn/Dialect/InstBuilder.h"
+#include "gcn/Dialect/Spelling.h"
+#include "gcn/Machine/Spellings.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace gcn;
@@ -19,6 +23,8 @@ struct ParsedOperand {
   /// The bits that `neg(...)` and the like flip.
   int64_t wrappers = 0;
   SMLoc loc;
+  /// Its bits depend on the operand that it turns out to be.
+  std::optional<double> number;
 };
 
 class InstParser {
@@ -47,6 +53,8 @@ private:
   ParseResult parseOperand(ParsedOperand &parsed);
   ParseResult parseBareOperand(ParsedOperand &parsed);
   ParseResult parseKeywordOperand(StringRef keyword, ParsedOperand &parsed);
+  bool startsField(SMLoc loc) const;
+  ParseResult parseFields(ParsedOperand &parsed);
   ParseResult parseInputs();
   ParseResult parseModifiers();
   ParseResult parseImplicit() { return parseOperand(implicit.emplace_back()); }
@@ -107,8 +115,62 @@ ParseResult InstParser::parseKeywordOperand(StringRef keyword,
   return success();
 }
 
+/// The parser has no way to look ahead, but its text ends with a null.
+static StringRef peek(SMLoc loc, function_ref<bool(char)> belongs) {
+  const char *end = loc.getPointer();
+  while (*end && belongs(*end))
+    ++end;
+  return {loc.getPointer(), size_t(end - loc.getPointer())};
+}
+
+bool InstParser::startsField(SMLoc loc) const {
+  StringRef word = peek(
+      loc, [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; });
+  return !word.empty() && llvm::isAlpha(word[0]) &&
+         llvm::any_of(std::array{OperandName::cpol, OperandName::dpp_ctrl,
+                                 OperandName::simm16},
+                      [&](OperandName name) {
+                        std::optional<unsigned> position =
+                            findOperand(opcode, name);
+                        return position && isFieldName(opcode, *position, word);
+                      });
+}
+
+ParseResult InstParser::parseFields(ParsedOperand &parsed) {
+  SmallVector<std::string> fields;
+  for (StringRef name; startsField(parser.getCurrentLocation());) {
+    SmallVector<std::string> arguments;
+    auto parseArgument = [&]() -> ParseResult {
+      int64_t number;
+      if (StringRef word; succeeded(parser.parseOptionalKeyword(&word)))
+        arguments.push_back(word.str());
+      else if (succeeded(parser.parseInteger(number)))
+        arguments.push_back(llvm::itostr(number));
+      else
+        return failure();
+      return success();
+    };
+    if (parser.parseKeyword(&name) ||
+        parser.parseCommaSeparatedList(AsmParser::Delimiter::OptionalParen,
+                                       parseArgument))
+      return failure();
+    fields.push_back(
+        name.str() +
+        (arguments.empty() ? "" : "(" + llvm::join(arguments, ", ") + ")"));
+  }
+  parsed.operand = Operand::attribute(
+      parser.getBuilder().getStringAttr(llvm::join(fields, " ")));
+  return success();
+}
+
 ParseResult InstParser::parseBareOperand(ParsedOperand &parsed) {
   parsed.loc = parser.getCurrentLocation();
+  if (startsField(parsed.loc))
+    return parseFields(parsed);
+  if (peek(parsed.loc, [](char c) {
+        return llvm::isDigit(c) || c == '-' || c == '.';
+      }).contains('.'))
+    return parser.parseFloat(parsed.number.emplace());
   if (OptionalParseResult use = parseOptionalUse(parser, parsed.value);
       use.has_value()) {
     parsed.operand = Operand::use(0);
@@ -163,7 +225,8 @@ ParseResult InstParser::parseModifiers() {
     if (succeeded(parser.parseOptionalLParen()) &&
         (parseOperand(parsed) || parser.parseRParen()))
       return failure();
-    if (parsed.operand.isRead() || parsed.operand.isWrite() || parsed.wrappers)
+    if (parsed.operand.isRead() || parsed.operand.isWrite() ||
+        parsed.wrappers || parsed.number)
       return parser.emitError(loc) << name << " takes a constant";
     unsigned position = *findOperand(opcode, *parseOperandName(name));
     if (!modifiers.try_emplace(position, parsed.operand).second)
@@ -265,6 +328,13 @@ ParseResult InstParser::assemble() {
     const ParsedOperand &next =
         isWrite(input) ? explicitWrites.consume_front() : input;
     append(next, next.operand.isImplicit);
+    if (!input.number)
+      continue;
+    std::optional<int64_t> bits = readFloat(opcode, position, *input.number);
+    if (!bits)
+      return parser.emitError(
+          input.loc, "this operand cannot hold that float; write its bits");
+    draft.properties.operands.back() = Operand::immediate(*bits);
   }
 
   for (const ParsedOperand &write :
@@ -283,4 +353,20 @@ ParseResult InstParser::assemble() {
 
 ParseResult InstOp::parse(OpAsmParser &parser, OperationState &state) {
   return InstParser(parser, state).parse();
+}
+
+LogicalResult gcn::resolveSpellings(Operation *root, const Chip &chip) {
+  WalkResult result = root->walk([&](InstOp inst) -> WalkResult {
+    for (auto [position, operand] :
+         llvm::enumerate(inst.getProperties().operands))
+      if (auto text = dyn_cast_if_present<StringAttr>(operand.getAttribute())) {
+        llvm::Expected<int64_t> bits =
+            readFields(chip, inst.getOpcode(), position, text);
+        if (!bits)
+          return emitError(inst.getLoc(), toString(bits.takeError()));
+        operand = Operand::immediate(*bits);
+      }
+    return WalkResult::advance();
+  });
+  return failure(result.wasInterrupted());
 }

@@ -7,6 +7,7 @@
 
 #include "Syntax.h"
 #include "gcn/Dialect/Inst.h"
+#include "gcn/Machine/Spellings.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -51,6 +52,7 @@ private:
     printer << ')';
   }
 
+  std::string spell(const Operand &operand);
   void printOperand(const Operand &operand);
   std::optional<uint64_t> getWrapperBits(unsigned position);
   void printInputs();
@@ -65,6 +67,22 @@ private:
 };
 } // namespace
 
+std::string InstPrinter::spell(const Operand &operand) {
+  unsigned position = &operand - operands.data();
+  if (position >= getDesc(opcode).getNumOperands())
+    return "";
+  std::string text = spellFloat(opcode, position, operand.getImmediate());
+  auto func = dyn_cast_if_present<FuncOp>(inst->getParentOp());
+  if (!text.empty() || !func || !func->getParentOp())
+    return text;
+  OperandName name = getOperandName(opcode, position);
+  return name == OperandName::cpol || name == OperandName::dpp_ctrl ||
+                 name == OperandName::simm16
+             ? spellFields(func.getTarget(), opcode, position,
+                           operand.getImmediate())
+             : "";
+}
+
 void InstPrinter::printOperand(const Operand &operand) {
   switch (operand.getKind()) {
   case Operand::Result:
@@ -78,8 +96,10 @@ void InstPrinter::printOperand(const Operand &operand) {
     printer << operand.getFixed().getName();
     break;
   case Operand::Immediate:
-    // Large values are nearly always bit patterns.
-    if (operand.getImmediate() > UINT16_MAX)
+    // Other large values are nearly always bit patterns.
+    if (std::string text = spell(operand); !text.empty())
+      printer << text;
+    else if (operand.getImmediate() > UINT16_MAX)
       printer << "0x" << llvm::utohexstr(operand.getImmediate());
     else
       printer << operand.getImmediate();
@@ -96,6 +116,10 @@ void InstPrinter::printOperand(const Operand &operand) {
   case Operand::Attribute:
     if (auto ref = dyn_cast<RefAttr>(operand.getAttribute())) {
       printBody(printer, ref);
+      break;
+    }
+    if (auto text = dyn_cast<StringAttr>(operand.getAttribute())) {
+      printer << text.getValue();
       break;
     }
     printer << (isa<RegisterSetAttr>(operand.getAttribute()) ? "clobbers("

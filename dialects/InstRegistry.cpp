@@ -6,7 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "gcn/Dialect/Inst.h"
+#include "gcn/Dialect/Spelling.h"
 #include "gcn/Machine/OpcodeOrder.h"
+#include "gcn/Machine/Spellings.h"
 
 #include "llvm/MC/MCInstrInfo.h"
 
@@ -45,6 +47,11 @@ std::optional<unsigned> gcn::findOpcode(StringRef name) {
       getOpcodeName(*found).lower() != name)
     return std::nullopt;
   return *found;
+}
+
+std::optional<unsigned> gcn::findOpcodeOrMnemonic(StringRef name) {
+  std::optional<unsigned> opcode = findOpcode(name);
+  return opcode ? opcode : findMnemonic(name);
 }
 
 namespace {
@@ -137,13 +144,14 @@ void GCNDialect::registerAllInstructions() {
 static ParseResult registerAndParse(OpAsmParser &parser,
                                     OperationState &state) {
   state.name = cast<GCNDialect>(state.name.getDialect())
-                   ->getInstructionName(*findOpcode(state.name.stripDialect()));
+                   ->getInstructionName(
+                       *findOpcodeOrMnemonic(state.name.stripDialect()));
   return InstOp::parse(parser, state);
 }
 
 std::optional<Dialect::ParseOpHook>
 GCNDialect::getParseOperationHook(StringRef name) const {
-  if (!findOpcode(name.split('.').second))
+  if (!findOpcodeOrMnemonic(name.split('.').second))
     return std::nullopt;
   return ParseOpHook(registerAndParse);
 }

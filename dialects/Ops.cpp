@@ -2,7 +2,9 @@
 
 #include "gcn/Dialect/Ops.h"
 #include "Syntax.h"
+#include "gcn/Dialect/Banked.h"
 #include "gcn/Dialect/Inst.h"
+#include "gcn/Dialect/Spelling.h"
 #include "gcn/Machine/Chip.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -47,10 +49,28 @@ ParseResult gcn::ModuleOp::parse(OpAsmParser &parser, OperationState &state) {
   properties.version = parser.getBuilder().getI32IntegerAttr(version);
   if (state.regions.front()->empty())
     state.regions.front()->emplaceBlock();
+  for (FuncOp func : state.regions.front()->getOps<FuncOp>())
+    if (ChipAttr chip =
+            func.getChipAttr() ? func.getChipAttr() : properties.chip;
+        failed(resolveSpellings(
+            func,
+            llvm::cantFail(Chip::get(chip.getName(), chip.getFeatures())))))
+      return failure();
 
+  std::string text, line;
+  if (succeeded(parser.parseOptionalKeyword("object"))) {
+    SmallVector<Attribute> lines;
+    if (parser.parseLBrace())
+      return failure();
+    while (succeeded(parser.parseOptionalString(&line)))
+      lines.push_back(parser.getBuilder().getStringAttr(line));
+    state.attributes.set(objectAttrName,
+                         parser.getBuilder().getArrayAttr(lines));
+    if (parser.parseRBrace())
+      return failure();
+  }
   if (failed(parser.parseOptionalKeyword("llvm_ir")))
     return success();
-  std::string text, line;
   if (parser.parseLBrace())
     return failure();
   while (succeeded(parser.parseOptionalString(&line)))
@@ -63,10 +83,21 @@ void gcn::ModuleOp::print(OpAsmPrinter &printer) {
   printer << " version(" << getVersion() << ") chip(";
   printBody(printer, getChip());
   printer << ')';
-  printer.printOptionalAttrDictWithKeyword((*this)->getAttrs(),
-                                           getAttributeNames());
+  auto object = (*this)->getAttrOfType<ArrayAttr>(objectAttrName);
+  auto elided = llvm::to_vector(getAttributeNames());
+  elided.append(bool(object), objectAttrName);
+  printer.printOptionalAttrDictWithKeyword((*this)->getAttrs(), elided);
   printer << ' ';
   printer.printRegion(getBodyRegion(), /*printEntryBlockArgs=*/false);
+  if (object) {
+    printer << " object {";
+    for (Attribute line : object) {
+      printer.printNewline();
+      printer << "  " << line;
+    }
+    printer.printNewline();
+    printer << '}';
+  }
   if (!getLlvmIr())
     return;
   printer << " llvm_ir {";

@@ -24,6 +24,8 @@ gcn_add_library(GCNPasses
   Analysis/MemoryOrder.cpp
   Analysis/Print.cpp
   Analysis/Program.cpp
+  Finalize/DropWaits.cpp
+  Finalize/Reschedule.cpp
   Lower/BuildNodes.cpp
   Lower/BuildVariables.cpp
   Lower/Builder.cpp
@@ -32,6 +34,7 @@ gcn_add_library(GCNPasses
   Lower/Simplify.cpp
   PDL/Apply.cpp
   PDL/Constraints.cpp
+  PDL/Encodings.cpp
   PDL/Prepare.cpp
   PDL/Read.cpp
   Passes.cpp

@@ -6,6 +6,7 @@
 #include "gcn/Dialect/Liveness.h"
 #include "gcn/Dialect/StageCheck.h"
 #include "gcn/Passes/Pressure.h"
+#include "gcn/Passes/Reopen.h"
 
 #include "mlir/Dialect/PDL/IR/PDL.h"
 #include "mlir/Dialect/PDLInterp/IR/PDLInterp.h"
@@ -19,12 +20,14 @@ namespace gcn {
 #define GEN_PASS_DEF_CHECKALLOCATIONPASS
 #define GEN_PASS_DEF_CHECKPASS
 #define GEN_PASS_DEF_COPYFORWARDPASS
+#define GEN_PASS_DEF_DROPWAITSPASS
 #define GEN_PASS_DEF_EARLYCLOBBERPASS
 #define GEN_PASS_DEF_FINISHSELECTIONPASS
 #define GEN_PASS_DEF_HI16PACKPASS
 #define GEN_PASS_DEF_MERGEACCESSESPASS
 #define GEN_PASS_DEF_PATTERNSPASS
 #define GEN_PASS_DEF_PRINTPRESSUREPASS
+#define GEN_PASS_DEF_RESCHEDULEPASS
 #define GEN_PASS_DEF_SAMEVALZEROPASS
 #define GEN_PASS_DEF_SCHEDULEPASS
 #define GEN_PASS_DEF_SELECTPASS
@@ -206,6 +209,21 @@ struct PatternsPass : FunctionPass<impl::PatternsPassBase<PatternsPass>> {
 
   std::optional<PatternFile> patterns;
 };
+
+template <typename Base, auto Run>
+struct FinalPass : FunctionPass<Base, Stage::Final> {
+  LogicalResult initialize(MLIRContext *context) override {
+    // The pass may run on several threads, where none can be registered.
+    context->getOrLoadDialect<GCNDialect>()->registerAllInstructions();
+    return success();
+  }
+  LogicalResult run(FuncOp func, FunctionLog &) override { return Run(func); }
+};
+
+struct DropWaitsPass
+    : FinalPass<impl::DropWaitsPassBase<DropWaitsPass>, dropWaits> {};
+struct ReschedulePass
+    : FinalPass<impl::ReschedulePassBase<ReschedulePass>, reschedule> {};
 
 struct CheckAllocationPass
     : FunctionPass<impl::CheckAllocationPassBase<CheckAllocationPass>> {

@@ -17,6 +17,7 @@ gcn_add_library(GCNBridge
   Guards/Selector.cpp
   Guards/Uniformity.cpp
   Import.cpp
+  HighRegisters.cpp
   IRLinks.cpp
   KernelInputs.cpp
   LostWaits.cpp

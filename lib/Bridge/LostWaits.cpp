@@ -248,7 +248,8 @@ static void discount(MachineInstr &instr, unsigned phantoms, const Chip &chip) {
 /// Takes `state` through the block, as if the waits were right, and makes them
 /// so if `repairs`.
 static void walk(MachineBasicBlock &block, InFlight &state, const Chip &chip,
-                 const LostWaits::Requests &requests, bool repairs) {
+                 const LostWaits::Requests &requests, bool trustsAuthor,
+                 bool repairs) {
   auto meet = [&](MachineInstr *before, unsigned wanted) {
     // What a fence awaits, it awaits of scalar loads too.
     if (unsigned requested = requests.lookup({&block, before}))
@@ -276,7 +277,7 @@ static void walk(MachineBasicBlock &block, InFlight &state, const Chip &chip,
       continue;
     }
     bool needsTransfer =
-        !state.transfers.empty() &&
+        !trustsAuthor && !state.transfers.empty() &&
         getRaisedCounters(chip, instr.getOpcode()) & counter::LDS &&
         state.hasTransferFor(instr);
     bool needsScalars =
@@ -299,6 +300,6 @@ void LostWaits::restore(MachineFunction &function, const Chip &chip) {
   repairAlongPaths(
       function, atEntry,
       [&](MachineBasicBlock &block, InFlight &state, bool repairs) {
-        walk(block, state, chip, requests, repairs);
+        walk(block, state, chip, requests, trustsAuthor, repairs);
       });
 }

@@ -37,6 +37,9 @@ public:
   void note(llvm::MachineFunction &function, const Chip &chip);
   void restore(llvm::MachineFunction &function, const Chip &chip);
 
+  /// Whether the code has its own waits for loads into LDS.
+  bool trustsAuthor = false;
+
 private:
   void hideUnaffectedAccesses(llvm::MachineFunction &function,
                               const Chip &chip);

@@ -117,6 +117,7 @@ private:
   void addEntry();
   void addLateScheduler(Pass *pass);
   void addCorrected(Pass *pass, StringRef name);
+  void addIfForWaits(Pass *pass, StringRef name);
   void addOnCode(std::function<void(MachineFunction &)> callback);
   void wake(Function &function);
   void follow(PipelineHooks::Next next, Function &function);
@@ -139,6 +140,7 @@ Pipeline::Passes::Passes(TargetMachine &machine, const PipelineSlice &slice,
     : slice(slice), hooks(hooks),
       chip(cantFail(Chip::get(machine.getTargetCPU()))),
       isInSlice(!slice.from && !slice.isPrepared) {
+  waits.trustsAuthor = slice.onlyAddsWaits;
   auto *wrapper = new MachineModuleInfoWrapperPass(&machine);
   functions = &wrapper->getMMI();
   manager.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
@@ -284,6 +286,20 @@ void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
     addOnCode(moveBFloatConstants);
 }
 
+/// Such code is complete at stage final, so that cut comes last.
+void Pipeline::Passes::addIfForWaits(Pass *pass, StringRef name) {
+  if (is_contained({pass::insertsWaits, pass::padsHazards, pass::awaitsSGPRs,
+                    pass::insertsDelays},
+                   name))
+    addCorrected(pass, name);
+  else
+    delete pass;
+  if (name != pass::insertsDelays)
+    return;
+  addOnCode([this](MachineFunction &code) { applyErrata(code, chip); });
+  addCut(pass::encodesHighVGPRs, /*isAfter=*/true);
+}
+
 void Pipeline::Passes::add(Pass *pass) {
   const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
   StringRef name = info ? info->getPassArgument() : "";
@@ -306,6 +322,8 @@ void Pipeline::Passes::add(Pass *pass) {
     return addEntry();
   }
   addCut(name, /*isAfter=*/false);
+  if (isInSlice && slice.onlyAddsWaits)
+    return addIfForWaits(pass, name);
   if (isInSlice && name != pass::forwardsCopies)
     addCorrected(pass, name);
   else

@@ -3,6 +3,7 @@ gcn_add_library(GCNDriver
   Compiler.cpp
   Entry.cpp
   GPUTarget.cpp
+  Lifted.cpp
   Options.cpp
   Parallel.cpp
   Passes.cpp

@@ -1,6 +1,7 @@
 //===- Compiler.cpp - The whole backend in one call -----------------------===//
 
 #include "gcn/Driver/Compiler.h"
+#include "Lifted.h"
 #include "Parallel.h"
 #include "gcn/Bridge/MIRFile.h"
 #include "gcn/Object/Link.h"
@@ -61,11 +62,26 @@ static LogicalResult run(Workspace &workspace, MemoryBufferRef input,
   if (Error error = options.check())
     return emitError(workspace.file, toString(std::move(error)));
   mlir::TimingScope reading = workspace.timing.nest("Reading the input");
+  std::optional<Stage> stop = options.getOutputStage();
+  workspace.onlyAssembles = !stop &&
+                            options.getOutputKind() == OutputKind::CodeObject &&
+                            options.passes.empty() &&
+                            options.patterns.empty() && !options.reportsCode;
   if (failed(readInput(workspace, input)))
     return failure();
   reading.stop();
+  if (!workspace.assembled.empty()) {
+    result.output = workspace.assembled;
+    result.report = {workspace.target.chip, workspace.target.features};
+    return success();
+  }
   warnOfUnreachedStages(workspace);
-  std::optional<Stage> stop = options.getOutputStage();
+  if (workspace.getCode()->hasAttr(objectAttrName)) {
+    if (failed(compileLifted(workspace, result)))
+      return failure();
+    raw_string_ostream out(result.output);
+    return stop ? printCode(workspace, out) : success();
+  }
   auto &backend = workspace.make<Backend>(workspace, stop);
   if (!stop && failed(compileInParallel(workspace, backend)))
     return failure();

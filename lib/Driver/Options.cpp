@@ -121,6 +121,8 @@ Error CompileOptions::set(StringRef name, StringRef value) {
     return setting.readSwitch(verify);
   if (name == "unchecked")
     return setting.readSwitch(isUnchecked);
+  if (name == "summary")
+    return setting.readSwitch(reportsCode);
   if (name == "pressure")
     return setting.readSwitch(reportsPressure);
   if (name == "patterns")

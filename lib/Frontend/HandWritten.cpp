@@ -4,6 +4,7 @@
 #include "gcn/Bridge/KernelInputs.h"
 #include "gcn/Bridge/Translate.h"
 #include "gcn/Dialect/InstBuilder.h"
+#include "gcn/Dialect/Spelling.h"
 #include "gcn/Machine/Chip.h"
 #include "gcn/Machine/Immediates.h"
 
@@ -213,7 +214,8 @@ LogicalResult gcn::lowerKernels(Unit &unit, ArrayRef<KernelOp> kernels) {
     moveBody(kernel, func, inputs);
     for (mlir::NamedAttribute demand : kernel->getDiscardableAttrs())
       func->setDiscardableAttr(demand.getName(), demand.getValue());
-    if (failed(mlir::verify(func)) || failed(checkPseudos(func)) ||
+    if (failed(resolveSpellings(func, func.getTarget())) ||
+        failed(mlir::verify(func)) || failed(checkPseudos(func)) ||
         (!unit.options.isUnchecked && failed(checkImmediates(func))))
       return failure();
     for_each(func.getOps<InstOp>(), describeAccess);

@@ -12,6 +12,7 @@
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/Module.h"
@@ -24,7 +25,7 @@ using namespace llvm;
 using namespace gcn;
 
 namespace {
-enum class Language { MLIR, LLVMIR, MachineIR };
+enum class Language { MLIR, LLVMIR, MachineIR, Assembly };
 } // namespace
 
 Unit::Unit(StringRef name, const InputOptions &options)
@@ -58,12 +59,21 @@ static Language findLanguage(StringRef name, StringRef text) {
   StringRef extension = sys::path::extension(name);
   for (auto [known, language] : {std::pair(".mlir", Language::MLIR),
                                  {".ll", Language::LLVMIR},
-                                 {".mir", Language::MachineIR}})
+                                 {".mir", Language::MachineIR},
+                                 {".s", Language::Assembly},
+                                 {".amdgcn", Language::Assembly}})
     if (extension.equals_insensitive(known))
       return language;
   static const Regex startOfLLVMIR(
       "^([;@$]|(target|source_filename|define|declare|attributes|module asm) |"
       "%[^=]*= *type |![^=]*= *(distinct )?!(\\{|DI))");
+  // No other language has lines that start with such a directive.
+  for (StringRef line : split(text, '\n'))
+    if (line.ltrim().starts_with(".amd"))
+      return Language::Assembly;
+    else if (!line.trim().empty() &&
+             !is_contained(StringRef(".;/"), line.ltrim()[0]))
+      break;
   for (StringRef line : split(text, '\n')) {
     line = line.trim();
     if (line.starts_with("---"))
@@ -203,11 +213,13 @@ static LogicalResult readSource(Unit &unit, MemoryBufferRef input) {
   std::string &text = unit.make<std::string>(std::move(*decoded));
   if (StringRef(text).contains('\0'))
     return emitError(unit.file, "this is neither text, nor MLIR bytecode, "
-                                "nor LLVM bitcode");
+                                "nor LLVM bitcode, nor a code object");
   unit.source = text;
   Language language = findLanguage(name, text);
   if (failed(checkNesting(unit, text, language)))
     return failure();
+  if (language == Language::Assembly)
+    return readAssembly(unit, {text, name});
   if (language == Language::MachineIR)
     return readMachineIR(unit, {text, name});
   return language == Language::MLIR ? readMLIR(unit, {text, name})
@@ -237,10 +249,14 @@ LogicalResult gcn::readInput(Unit &unit, MemoryBufferRef input) {
   LogicalResult result = failure();
   if (bytes.size() >= 4 && isBitcode(bytes.begin(), bytes.end()))
     result = readBitcode(unit, input);
+  else if (input.getBuffer().starts_with(ELF::ElfMagic))
+    result = readObject(unit, input.getBuffer());
   else if (mlir::isBytecode(input))
     result = readMLIR(unit, input);
   else
     result = readSource(unit, input);
+  if (!unit.assembled.empty())
+    return result;
   return failure(failed(result) || failed(checkStart(unit)) ||
                  (unit.isResumed() && failed(acceptCode(unit))));
 }

@@ -5,7 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Readers.h"
+#include "gcn/Dialect/Spelling.h"
 #include "gcn/Frontend/LLVMIR.h"
+#include "gcn/Machine/Chip.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
@@ -207,6 +209,9 @@ LogicalResult Outliner::outline(Operation *op) {
 }
 
 LogicalResult gcn::outlineInstructions(Unit &unit, Operation *module) {
+  if (failed(resolveSpellings(
+          module, cantFail(Chip::get(unit.target.chip, unit.target.features)))))
+    return failure();
   SmallVector<Operation *> ops;
   module->walk([&](Operation *op) {
     if (isa_and_present<GCNDialect>(op->getDialect()))

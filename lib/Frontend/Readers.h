@@ -11,6 +11,10 @@ namespace gcn {
 /// Reads MLIR text or bytecode, which a null byte must follow.
 mlir::LogicalResult readMLIR(Unit &unit, llvm::MemoryBufferRef input);
 
+/// Both give code at stage final. A null byte must follow the text.
+mlir::LogicalResult readObject(Unit &unit, llvm::StringRef bytes);
+mlir::LogicalResult readAssembly(Unit &unit, llvm::MemoryBufferRef text);
+
 /// The target that the options name. Its chip may be empty.
 std::optional<TargetName> getAskedTarget(Unit &unit);
 

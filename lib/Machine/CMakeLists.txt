@@ -20,12 +20,14 @@ gcn_add_library(GCNMachine
   Immediates.cpp
   Instructions.cpp
   Issue.cpp
+  Mnemonics.cpp
   Occupancy.cpp
   Opcodes.cpp
   Placement.cpp
   Registers.cpp
   Selection.cpp
   Shape.cpp
+  Spellings.cpp
   Timing.cpp
   ${opcode_enum}
   ${opcode_tables}

@@ -72,6 +72,16 @@ Wait Wait::untilZero(const Chip &chip, unsigned counter) {
   return {S_WAITCNT, exports | getField(chip, other)};
 }
 
+Wait Wait::until(const Chip &chip, unsigned counter, unsigned limit) {
+  Wait wait = untilZero(chip, counter);
+  unsigned field = wait.opcode == S_WAITCNT ? getField(chip, counter) : 0x1f;
+  // A field of all ones waits for nothing.
+  limit = std::min(limit, extract(field, field) - 1);
+  for (; field; field &= field - 1, limit >>= 1)
+    wait.immediate |= limit & 1 ? field & -field : 0;
+  return wait;
+}
+
 void Wait::lowerLDSLimit(const Chip &chip, unsigned count) {
   assert(opcode == S_WAITCNT && getLimit(chip, counter::LDS) >= count);
   immediate -= count << llvm::countr_zero(getField(chip, counter::LDS));

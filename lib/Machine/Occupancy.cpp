@@ -60,6 +60,12 @@ unsigned gcn::countVectorRegisters(const Chip &chip, unsigned vgprs,
   return std::max(vgprs, agprs);
 }
 
+unsigned gcn::getDescriptorGranule(const Chip &chip) {
+  if (chip.getNumRegisters(Bank::VGPR) > 256)
+    return 16;
+  return sharesVectorBudget(chip) || chip.getLanes() == 32 ? 8 : 4;
+}
+
 unsigned gcn::getVectorBudget(const Chip &chip, unsigned waves) {
   VectorFile file = getVectorFile(chip);
   return std::min<unsigned>(

@@ -1,1 +1,1 @@
-gcn_add_library(GCNObject Link.cpp LINK LLVM)
+gcn_add_library(GCNObject Assemble.cpp CodeObject.cpp Link.cpp Listing.cpp LINK GCNBridge)

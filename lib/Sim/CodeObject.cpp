@@ -356,24 +356,28 @@ Expected<Kernel> gcn::sim::loadKernel(ArrayRef<uint8_t> object,
   return kernel;
 }
 
-std::string gcn::sim::findSourceLocation(ArrayRef<uint8_t> object,
-                                         uint64_t address) {
+SmallVector<std::string>
+gcn::sim::findSourceLocations(ArrayRef<uint8_t> object,
+                              ArrayRef<uint64_t> addresses) {
+  SmallVector<std::string> locations(addresses.size());
   std::vector<uint8_t> aligned = object.vec();
   auto file = expectedToOptional(object::ObjectFile::createELFObjectFile(
       MemoryBufferRef(toStringRef(aligned), "object")));
   if (!file)
-    return {};
-  // Broken debug information only costs the fault its source line.
+    return locations;
+  // Broken debug information only costs the source lines.
   auto ignore = [](Error error) { consumeError(std::move(error)); };
   auto context = DWARFContext::create(
       **file, DWARFContext::ProcessDebugRelocations::Ignore, nullptr, "",
       ignore, ignore);
-  std::optional<DILineInfo> line = context->getLineInfoForAddress(
-      {address, object::SectionedAddress::UndefSection},
-      {DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath,
-       DINameKind::None});
-  if (!line || !line->Line)
-    return {};
-  return (line->FileName + ":" + Twine(line->Line) + ":" + Twine(line->Column))
-      .str();
+  for (auto [address, location] : zip_equal(addresses, locations))
+    if (std::optional<DILineInfo> line = context->getLineInfoForAddress(
+            {address, object::SectionedAddress::UndefSection},
+            {DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath,
+             DINameKind::None});
+        line && line->Line)
+      location =
+          (line->FileName + ":" + Twine(line->Line) + ":" + Twine(line->Column))
+              .str();
+  return locations;
 }

@@ -55,9 +55,10 @@ struct Kernel {
 llvm::Expected<Kernel> loadKernel(llvm::ArrayRef<uint8_t> object,
                                   llvm::StringRef name);
 
-/// FILE:LINE:COLUMN of the instruction at `address`, or an empty string.
-std::string findSourceLocation(llvm::ArrayRef<uint8_t> object,
-                               uint64_t address);
+/// FILE:LINE:COLUMN of the instruction at each address, or an empty string.
+llvm::SmallVector<std::string>
+findSourceLocations(llvm::ArrayRef<uint8_t> object,
+                    llvm::ArrayRef<uint64_t> addresses);
 
 } // namespace gcn::sim
 

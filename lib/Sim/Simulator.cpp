@@ -108,15 +108,24 @@ Expected<Outcome> gcn::sim::simulate(ArrayRef<uint8_t> object,
   runner->clock.finish(outcome);
   if (outcome.fault)
     outcome.fault->sourceLocation =
-        findSourceLocation(object, outcome.fault->address);
+        findSourceLocations(object, outcome.fault->address)[0];
   for (Fault &fault : outcome.racesAndHazards) {
     fault.instruction = runner->disassemble(fault.address);
-    fault.sourceLocation = findSourceLocation(object, fault.address);
+    fault.sourceLocation = findSourceLocations(object, fault.address)[0];
     if (std::optional<Fault::Earlier> &earlier = fault.earlier) {
       earlier->instruction = runner->disassemble(earlier->address);
-      earlier->sourceLocation = findSourceLocation(object, earlier->address);
+      earlier->sourceLocation =
+          findSourceLocations(object, earlier->address)[0];
     }
   }
+  if (options.recordsTimeline)
+    for (auto [entry, location] :
+         zip_equal(outcome.profile,
+                   findSourceLocations(
+                       object, to_vector(make_first_range(outcome.profile))))) {
+      entry.second.text = runner->disassemble(entry.first);
+      entry.second.sourceLocation = location;
+    }
   outcome.isComplete = !outcome.fault;
   if (outcome.isComplete && !outcome.racesAndHazards.empty())
     outcome.fault = outcome.racesAndHazards.front();

@@ -211,6 +211,9 @@ static unsigned getFirstSlack(unsigned goal) { return goal / 32; }
 
 Weights Allocator::getLimit(unsigned goal, unsigned slack) const {
   int step = source.vectorUnitsPerWord, agprs = scheduler->getPeak()[AGPR];
+  for (const Variable &variable : source.variables)
+    if (variable.getFile() == AGPR && variable.isFixed())
+      agprs = std::max(agprs, variable.constraint.fixed + variable.size);
   int vgprs =
       std::min<int>(budget.limits[VGPR],
                     goal - (sharesVectorBudget(chip) ? agprs / step : 0));

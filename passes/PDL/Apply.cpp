@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Constraints.h"
+#include "Encodings.h"
 #include "Prepare.h"
 #include "gcn/Dialect/InstBuilder.h"
 #include "gcn/Passes/Patterns.h"
@@ -90,10 +91,86 @@ static LogicalResult complete(InstOp inst) {
   return success();
 }
 
+static unsigned getDataBits(InstOp inst) {
+  unsigned bits = 0;
+  for (OperandName name :
+       {OperandName::vdst, OperandName::sdst, OperandName::vdata,
+        OperandName::data0, OperandName::data1})
+    if (Value data = inst.getValue(name))
+      bits += getBits(data.getType());
+  return bits;
+}
+
+namespace {
+/// What the instructions that a pattern matched hand down to those that it
+/// builds.
+struct Legacy {
+  void add(InstOp matched);
+  void giveTo(InstOp built) const;
+
+  uint32_t flags = UINT32_MAX;
+  struct Access {
+    MemoryAttr attr;
+    unsigned dataBits;
+  };
+  SmallVector<Access> accesses;
+};
+} // namespace
+
+void Legacy::add(InstOp matched) {
+  flags &= matched.getProperties().flags;
+  for (MemoryAttr access : matched.getProperties().memory)
+    accesses.push_back({access, getDataBits(matched)});
+}
+
+void Legacy::giveTo(InstOp built) const {
+  // The other flags promise something of one operation's own operands.
+  for (auto [bit, name] : llvm::enumerate(InstProperties::getFlagNames()))
+    if (llvm::is_contained({"nnan", "ninf", "nsz", "arcp", "contract", "afn",
+                            "reassoc", "nofpexcept"},
+                           name))
+      built.getProperties().flags |= flags & 1u << bit;
+  for (auto [attr, dataBits] : accesses) {
+    MemoryAccess access = attr.getAccess();
+    if (!(access.flags & MemoryAccess::Load && built.getDesc().mayLoad()) &&
+        !(access.flags & MemoryAccess::Store && built.getDesc().mayStore()))
+      continue;
+    if (dataBits != getDataBits(built)) {
+      access.shape = Shape();
+      access.nodes[MemoryAccess::Range] = -1;
+    }
+    built.getProperties().memory.push_back(
+        MemoryAttr::get(built.getContext(), access));
+  }
+}
+
+/// Why the code above `inst` is not what `tree` wants, or nothing.
+static std::string findMismatch(InstOp inst, const OpTree &tree) {
+  std::string name = inst->getName().stripDialect().str();
+  if (!tree.operands.empty() && tree.operands.size() != inst->getNumOperands())
+    return name + " reads " + std::to_string(inst->getNumOperands()) +
+           " registers, not " + std::to_string(tree.operands.size());
+  for (auto [index, wanted] : llvm::enumerate(tree.operands)) {
+    if (!wanted.opcode)
+      continue;
+    InstOp source =
+        InstOp::match(inst->getOperand(index).getDefiningOp(), *wanted.opcode);
+    std::string mismatch = source ? findMismatch(source, wanted)
+                                  : "operand " + std::to_string(index) +
+                                        " of " + name + " is not from " +
+                                        getOpcodeName(*wanted.opcode).lower();
+    if (!mismatch.empty())
+      return mismatch;
+  }
+  return "";
+}
+
 namespace {
 class PatternRun : public RewriterBase::Listener {
 public:
-  explicit PatternRun(std::map<std::string, RewriteLog> &logs) : logs(logs) {}
+  PatternRun(std::map<std::string, RewriteLog> &logs,
+             ArrayRef<PatternOutline> outlines, LongEncodings &encodings)
+      : logs(logs), outlines(outlines), encodings(encodings) {}
 
   void registerCalls(PDLPatternModule &patterns) {
     patterns.registerConstraintFunction(
@@ -102,8 +179,21 @@ public:
           return guard(op, cast<StringAttr>(pattern), cast<ArrayAttr>(named));
         });
     patterns.registerRewriteFunction(
-        announcementName, [this](PatternRewriter &, Attribute pattern) {
-          ++logs[cast<StringAttr>(pattern).str()].fired;
+        announcementName,
+        PDLRewriteFunction([this](PatternRewriter &, PDLResultList &,
+                                  ArrayRef<PDLValue> arguments) {
+          ++logs[cast<StringAttr>(arguments.front().cast<Attribute>()).str()]
+                .fired;
+          legacy = {};
+          for (PDLValue matched : arguments.drop_front())
+            if (auto inst = dyn_cast<InstOp>(matched.cast<Operation *>()))
+              legacy.add(inst);
+          return success();
+        }));
+    registerConstraints(
+        patterns, [this](StringRef pattern, Operation *op, std::string reason) {
+          if (!pattern.empty())
+            declines.emplace(pattern.str(), op, std::move(reason));
         });
   }
 
@@ -130,6 +220,13 @@ public:
         continue;
       for (const auto &[pattern, op, reason] : declines)
         ++logs[pattern].declined[reason];
+      for (InstOp inst : func.getOps<InstOp>())
+        for (const PatternOutline &pattern : outlines)
+          if (pattern.root.opcode == inst.getOpcode())
+            if (std::string mismatch = findMismatch(inst, pattern.root);
+                !mismatch.empty())
+              ++logs[pattern.name].declined[mismatch];
+      encodings.restore(func);
       return verify(func);
     }
     return emitError(func.getLoc())
@@ -158,11 +255,16 @@ private:
   void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) override {
     // PDL fuses the locations of all that matched, which hides the debug line.
     op->setLoc(rootLoc);
-    if (auto inst = dyn_cast<InstOp>(op); inst && !hasFailed)
-      hasFailed = failed(complete(inst));
+    auto inst = dyn_cast<InstOp>(op);
+    if (!inst || hasFailed)
+      return;
+    hasFailed = failed(complete(inst));
+    if (!hasFailed)
+      legacy.giveTo(inst);
   }
 
   void notifyOperationErased(Operation *op) override {
+    encodings.forget(op);
     if (op->use_empty())
       return;
     if (!std::exchange(hasFailed, true))
@@ -175,6 +277,9 @@ private:
   }
 
   std::map<std::string, RewriteLog> &logs;
+  ArrayRef<PatternOutline> outlines;
+  LongEncodings &encodings;
+  Legacy legacy;
   std::set<std::tuple<std::string, Operation *, std::string>> declines;
   LocationAttr rootLoc;
   bool hasFailed = false;
@@ -188,16 +293,19 @@ PatternFile::apply(FuncOp func, std::map<std::string, RewriteLog> &logs) const {
   auto module = parseSourceString<mlir::ModuleOp>(text, context, name);
   if (!module)
     return failure();
-  FailureOr<SmallVector<std::string>> names =
+  FailureOr<SmallVector<PatternOutline>> outlines =
       preparePatterns(*module, llvm::sys::path::filename(name));
-  if (failed(names))
+  if (failed(outlines))
     return failure();
-  for (const std::string &pattern : *names)
-    logs.try_emplace(pattern);
+  SmallVector<unsigned> opcodes;
+  for (const PatternOutline &pattern : *outlines) {
+    logs.try_emplace(pattern.name);
+    llvm::append_range(opcodes, pattern.opcodes);
+  }
 
   PDLPatternModule patterns(std::move(module));
-  PatternRun run(logs);
-  registerConstraints(patterns);
+  LongEncodings encodings(func, opcodes);
+  PatternRun run(logs, *outlines, encodings);
   run.registerCalls(patterns);
   return run.run(func, RewritePatternSet(std::move(patterns)), name);
 }

@@ -3,6 +3,8 @@
 #include "Constraints.h"
 #include "gcn/Machine/Chip.h"
 
+#include "llvm/Support/CheckedArithmetic.h"
+
 using namespace mlir;
 using namespace gcn;
 using Arguments = ArrayRef<PDLValue>;
@@ -131,6 +133,38 @@ static Number hasFeature(Arguments arguments) {
   return holdsIf(func.getTarget().hasFeature(getString(arguments[1])));
 }
 
+static Number getNumber(PDLValue argument) {
+  return getImmediate(argument.cast<Attribute>());
+}
+
+/// None where the result does not fit.
+template <auto Operation>
+static Number compute(Arguments arguments) {
+  Number a = getNumber(arguments[0]), b = getNumber(arguments[1]);
+  return a && b ? Number(Operation(*a, *b)) : std::nullopt;
+}
+
+static int64_t bitAnd(int64_t a, int64_t b) { return a & b; }
+static int64_t bitOr(int64_t a, int64_t b) { return a | b; }
+static Number shiftLeft(int64_t a, int64_t b) {
+  return b >= 0 && b < 63 ? llvm::checkedMul(a, int64_t{1} << b) : std::nullopt;
+}
+static Number shiftRight(int64_t a, int64_t b) {
+  return b >= 0 && b < 64 ? Number(a >> b) : std::nullopt;
+}
+
+static Number takeLog2(Arguments arguments) {
+  Number a = getNumber(arguments[0]);
+  return a > 0 && llvm::isPowerOf2_64(*a) ? Number(llvm::Log2_64(*a))
+                                          : std::nullopt;
+}
+
+static Number inRange(Arguments arguments) {
+  Number a = getNumber(arguments[0]);
+  return holdsIf(a && a >= getNumber(arguments[1]) &&
+                 a <= getNumber(arguments[2]));
+}
+
 ArrayRef<Constraint> gcn::getConstraints() {
   using C = Constraint;
   static constexpr Constraint constraints[] = {
@@ -145,12 +179,30 @@ ArrayRef<Constraint> gcn::getConstraints() {
       {"HasModifier", {C::Op, C::ModifierName, C::Bits}, false, readOperand},
       {"HasFlag", {C::Op, C::FlagName}, false, hasFlag},
       {"SameLanes", {C::Op, C::Op}, false, sameLanes},
-      {"HasFeature", {C::Op, C::FeatureName}, false, hasFeature}};
+      {"HasFeature", {C::Op, C::FeatureName}, false, hasFeature},
+      {"Add",
+       {C::Integer, C::Integer},
+       true,
+       compute<llvm::checkedAdd<int64_t>>},
+      {"Sub",
+       {C::Integer, C::Integer},
+       true,
+       compute<llvm::checkedSub<int64_t>>},
+      {"Mul",
+       {C::Integer, C::Integer},
+       true,
+       compute<llvm::checkedMul<int64_t>>},
+      {"And", {C::Integer, C::Integer}, true, compute<bitAnd>},
+      {"Or", {C::Integer, C::Integer}, true, compute<bitOr>},
+      {"Shl", {C::Integer, C::Integer}, true, compute<shiftLeft>},
+      {"Shr", {C::Integer, C::Integer}, true, compute<shiftRight>},
+      {"Log2", {C::Integer}, true, takeLog2},
+      {"InRange", {C::Integer, C::Integer, C::Integer}, false, inRange}};
   return constraints;
 }
 
 bool gcn::isValidArgument(Constraint::Parameter parameter, Attribute attr) {
-  if (parameter == Constraint::Bits)
+  if (parameter == Constraint::Bits || parameter == Constraint::Integer)
     return getImmediate(attr).has_value();
   auto name = dyn_cast<StringAttr>(attr);
   if (!name || name.empty())
@@ -177,20 +229,31 @@ static bool hasBits(int64_t number, Attribute wanted) {
                   bits->tryZExtValue() == static_cast<uint64_t>(number));
 }
 
-void gcn::registerConstraints(PDLPatternModule &patterns) {
+static Operation *getSubject(PDLValue argument) {
+  if (auto value = argument.dyn_cast<Value>())
+    return value.getDefiningOp();
+  return argument.dyn_cast<Operation *>();
+}
+
+void gcn::registerConstraints(
+    PDLPatternModule &patterns,
+    const std::function<void(StringRef, Operation *, std::string)> &decline) {
   for (const Constraint &constraint : getConstraints())
     patterns.registerConstraintFunction(
         constraint.name,
-        PDLConstraintFunction([&constraint](PatternRewriter &rewriter,
-                                            PDLResultList &results,
-                                            Arguments arguments) {
+        PDLConstraintFunction([&constraint, decline](PatternRewriter &rewriter,
+                                                     PDLResultList &results,
+                                                     Arguments arguments) {
+          StringRef pattern = getString(arguments.consume_back());
           Number number = constraint.evaluate(arguments);
-          if (!number)
-            return failure();
-          if (constraint.hasResult)
+          if (number && constraint.hasResult)
             results.push_back(rewriter.getI64IntegerAttr(*number));
-          return success(
-              !llvm::is_contained(constraint.parameters, Constraint::Bits) ||
-              hasBits(*number, arguments.back().cast<Attribute>()));
+          if (number &&
+              (!llvm::is_contained(constraint.parameters, Constraint::Bits) ||
+               hasBits(*number, arguments.back().cast<Attribute>())))
+            return success();
+          decline(pattern, getSubject(arguments.front()),
+                  (constraint.name + " does not hold").str());
+          return failure();
         }));
 }

@@ -17,6 +17,8 @@ struct Constraint {
     Op,
     /// An integer or a float.
     Bits,
+    /// An integer to compute with.
+    Integer,
     // The rest are strings.
     BankName,
     ClassName,
@@ -36,7 +38,12 @@ struct Constraint {
 };
 
 llvm::ArrayRef<Constraint> getConstraints();
-void registerConstraints(mlir::PDLPatternModule &patterns);
+/// Each call has its pattern's name as a last argument, which `decline` gets
+/// with the call's op if the constraint does not hold.
+void registerConstraints(
+    mlir::PDLPatternModule &patterns,
+    const std::function<void(llvm::StringRef pattern, mlir::Operation *op,
+                             std::string reason)> &decline);
 
 /// Whether the attribute is something that the parameter takes.
 bool isValidArgument(Constraint::Parameter parameter, mlir::Attribute attr);

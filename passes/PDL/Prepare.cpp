@@ -2,6 +2,7 @@
 
 #include "Prepare.h"
 #include "Constraints.h"
+#include "gcn/Dialect/Spelling.h"
 
 #include "mlir/Dialect/PDL/IR/PDLOps.h"
 
@@ -16,7 +17,7 @@ static Attribute getLiteral(Value value) {
 
 static std::optional<unsigned> findOpcodeOf(pdl::OperationOp op) {
   StringRef name = op ? op.getOpName().value_or("") : "";
-  return name.consume_front("gcn.") ? findOpcode(name) : std::nullopt;
+  return name.consume_front("gcn.") ? findOpcodeOrMnemonic(name) : std::nullopt;
 }
 
 static bool namesOperand(Constraint::Parameter parameter) {
@@ -57,7 +58,7 @@ static bool fits(Constraint::Parameter parameter, Value argument) {
     return isa<pdl::OperationType>(argument.getType());
   if (Attribute literal = getLiteral(argument))
     return isValidArgument(parameter, literal);
-  return parameter == Constraint::Bits &&
+  return (parameter == Constraint::Bits || parameter == Constraint::Integer) &&
          isa<pdl::AttributeType>(argument.getType());
 }
 
@@ -100,7 +101,9 @@ static LogicalResult checkOperation(pdl::OperationOp op) {
   std::optional<unsigned> opcode = findOpcodeOf(op);
   std::optional<StringRef> name = op.getOpName();
   if (opcode)
-    context->getLoadedDialect<GCNDialect>()->getInstructionName(*opcode);
+    op.setOpName(context->getLoadedDialect<GCNDialect>()
+                     ->getInstructionName(*opcode)
+                     .getStringRef());
   else if (name && !(name->starts_with("gcn.") &&
                      RegisteredOperationName::lookup(*name, context)))
     return emitError(op.getLoc()) << "unknown op '" << *name << "'";
@@ -133,14 +136,25 @@ static void addCalls(pdl::PatternOp pattern, StringRef name) {
     return pdl::AttributeOp::create(builder, loc, attr);
   };
   StringAttr nameAttr = builder.getStringAttr(name);
+  for (auto call : pattern.getOps<pdl::ApplyNativeConstraintOp>()) {
+    OpBuilder above(call);
+    // That a negated one does not hold is no reason to decline.
+    call.getArgsMutable().append(
+        pdl::AttributeOp::create(above, loc,
+                                 call.getIsNegated() ? builder.getStringAttr("")
+                                                     : nameAttr)
+            .getResult());
+  }
   for (auto op : pattern.getOps<pdl::OperationOp>())
     pdl::ApplyNativeConstraintOp::create(
         builder, loc, TypeRange(), guardName,
         ValueRange{op, literal(nameAttr),
                    literal(builder.getArrayAttr(findNamedOperands(op)))});
   builder.setInsertionPointToStart(&rewrite.getBodyRegion().front());
+  SmallVector<Value> matched = {literal(nameAttr)};
+  llvm::append_range(matched, pattern.getOps<pdl::OperationOp>());
   pdl::ApplyNativeRewriteOp::create(builder, loc, TypeRange(), announcementName,
-                                    literal(nameAttr));
+                                    matched);
 }
 
 static LogicalResult check(Operation *op) {
@@ -155,9 +169,23 @@ static LogicalResult check(Operation *op) {
   return success();
 }
 
-FailureOr<SmallVector<std::string>>
+static OpTree outline(pdl::OperationOp op) {
+  OpTree tree{findOpcodeOf(op)};
+  for (Value operand : op ? op.getOperandValues() : ValueRange()) {
+    Operation *result = operand.getDefiningOp();
+    if (!isa<pdl::ValueType>(operand.getType()))
+      break;
+    tree.operands.push_back(
+        outline(isa<pdl::ResultOp, pdl::ResultsOp>(result)
+                    ? result->getOperand(0).getDefiningOp<pdl::OperationOp>()
+                    : nullptr));
+  }
+  return tree;
+}
+
+FailureOr<SmallVector<PatternOutline>>
 gcn::preparePatterns(mlir::ModuleOp patterns, StringRef defaultName) {
-  SmallVector<std::string> names;
+  SmallVector<PatternOutline> outlines;
   for (Operation &op : *patterns.getBody()) {
     auto pattern = dyn_cast<pdl::PatternOp>(op);
     if (!pattern)
@@ -166,10 +194,16 @@ gcn::preparePatterns(mlir::ModuleOp patterns, StringRef defaultName) {
             ->walk([](Operation *inner) -> WalkResult { return check(inner); })
             .wasInterrupted())
       return failure();
-    addCalls(pattern,
-             names.emplace_back(pattern.getSymName().value_or(defaultName)));
+    PatternOutline &own = outlines.emplace_back();
+    own.name = pattern.getSymName().value_or(defaultName);
+    if (Value root = pattern.getRewriter().getRoot())
+      own.root = outline(root.getDefiningOp<pdl::OperationOp>());
+    for (auto matched : pattern.getOps<pdl::OperationOp>())
+      if (std::optional<unsigned> opcode = findOpcodeOf(matched))
+        own.opcodes.push_back(*opcode);
+    addCalls(pattern, own.name);
   }
-  if (names.empty())
+  if (outlines.empty())
     return emitError(patterns.getLoc(), "this file has no pattern");
-  return names;
+  return outlines;
 }

@@ -51,6 +51,13 @@ static bool writes(InstOp inst, const Chip &chip, Span span) {
   return overlaps;
 }
 
+static bool isCopied(Value value, Operation *except = nullptr) {
+  return llvm::any_of(value.getUsers(), [&](Operation *user) {
+    return isView(user) ? isCopied(user->getResult(0))
+                        : user != except && isCopyForwardRoot(user);
+  });
+}
+
 /// Calls `visit` on the instructions below `copy` while it returns true.
 static void scanBelow(InstOp copy, function_ref<bool(InstOp)> visit) {
   unsigned left = reach;
@@ -184,7 +191,7 @@ struct EraseRepeatedCopy : CopyPattern {
 
   LogicalResult rewrite(InstOp inst, PatternRewriter &rewriter) const override {
     Copy copy(inst);
-    if (!copy.source || copy.source.hasOneUse() ||
+    if (!copy.source || !isCopied(copy.source, inst) ||
         reserved.overlaps(copy.to.getSpan()))
       return failure();
     InstOp repeat;
@@ -245,6 +252,11 @@ public:
                      : !copy.from.isConstant()))
       return rewriter.notifyMatchFailure(
           inst, "the register is reserved and not constant");
+
+    if (copy.from.isVector() && !isCopied(copy.result) &&
+        copy.from.getSpan().getBank() != copy.to.getSpan().getBank())
+      return rewriter.notifyMatchFailure(
+          inst, "a user does not take the source's class");
 
     unsigned unseen = countReads(copy.result);
     bool hasForwarded = false;

@@ -14,7 +14,7 @@ from triton.backends.compiler import BaseBackend
 from triton.runtime.jit import KernelInterface
 
 from . import _library
-from ._compiler import Option, Report, compile, list_settings
+from ._compiler import Option, compile, list_settings
 from ._errors import Error
 from ._triton_arrays import TensorView, adapt
 from ._triton_driver import SimulatorDriver
@@ -41,12 +41,6 @@ def _hash_options(options: dict[str, Option]) -> str:
                 if path.is_file():
                     digest.update(path.read_bytes())
     return digest.hexdigest()
-
-
-def _merge_reports(early: Report, late: Report) -> Report:
-    """What the passes did to each function, with the figures of its code in the object."""
-    pairs = zip(early["functions"], late["functions"], strict=True)
-    return {**late, "functions": [second | first for first, second in pairs]}
 
 
 def _await_reads_at_barriers(ir: str) -> str:
@@ -81,25 +75,21 @@ class GCNBackend(HIPBackend):  # type: ignore[misc]
         return str(BaseBackend.get_tensor_specialization(tensor, **flags)) + "S" * fits_buffer
 
     def add_stages(self, stages: dict[str, Any], options: Any, language: Any) -> None:
-        objects: dict[str, bytes] = {}
-
         def make_amdgcn(ir: str, metadata: dict[str, Any], options: Any) -> str:
-            settings = self._get_settings(options)
             if options.arch.startswith("gfx9"):
                 ir = _await_reads_at_barriers(ir)
-            final = compile(ir, name="triton.ll", stop_at="final", **settings)
-            (metadata["name"],) = (f["name"] for f in final.report["functions"] if f["kernel"])
-            text = compile(final, emit="asm", O=settings.get("O")).text
-            code = compile(final, O=settings.get("O"))
-            objects[text] = code.output
-            metadata["gcn_report"] = _merge_reports(final.report, code.report)
+            code = compile(ir, name="triton.ll", emit="asm", **self._get_settings(options))
+            report = metadata["gcn_report"] = code.report
+            (metadata["name"],) = (f["name"] for f in report["functions"] if f["kernel"])
             if triton.knobs.amd.dump_amdgcn:
-                print(text)
-            return text
+                print(code.text)
+            return code.text
 
         def make_hsaco(text: str, metadata: dict[str, Any], options: Any) -> bytes:
-            # Assembly that the user has overridden goes to Triton's assembler.
-            return objects.get(text) or bytes(HIPBackend.make_hsaco(text, metadata, options))
+            features = self._get_settings(options)["mattr"]
+            return compile(
+                text, name="triton.s", mcpu=options.arch, mattr=features, summary=False
+            ).output
 
         # Triton's stages call these two. Replacing the stages would undo a user's inspection hook.
         self.make_amdgcn, self.make_hsaco = make_amdgcn, make_hsaco

@@ -1,1 +1,1 @@
-gcn_add_tool(gcn-run gcn-run.cpp LINK GCNSim GCNTools)
+gcn_add_tool(gcn-run gcn-run.cpp Profile.cpp ProfilePage.cpp LINK GCNSim GCNTools)

@@ -1,6 +1,7 @@
 //===- gcn-run.cpp - Run a code object without a GPU ----------------------===//
 
 #include "Files.h"
+#include "Profile.h"
 #include "Startup.h"
 #include "gcn/Sim/LaunchFile.h"
 
@@ -31,9 +32,12 @@ struct CommandLine {
   cl::opt<std::string> stats{
       "stats", cl::value_desc("FILE"),
       cl::desc("Write instruction counts and modelled cycles as JSON")};
-  cl::opt<std::string> profile{
-      "profile", cl::value_desc("FILE"),
-      cl::desc("Write the modelled cycles of each instruction as JSON")};
+  cl::opt<std::string> profile{"profile", cl::value_desc("FILE"),
+                               cl::desc("Write where the modelled cycles go: a "
+                                        "table, FILE.json or FILE.html")};
+  cl::opt<std::string> beside{
+      "beside", cl::value_desc("OBJECT"),
+      cl::desc("Run this too, and put its profile beside the first")};
   cl::opt<std::string> save{
       "save", cl::value_desc("FOLDER"),
       cl::desc("Write each buffer to FOLDER/argN.npy after the run")};
@@ -79,24 +83,14 @@ private:
 };
 } // namespace
 
-static void printProfile(raw_ostream &os, const Outcome &outcome) {
-  json::OStream json(os, 2);
-  json.array([&] {
-    for (const auto &entry : outcome.profile)
-      json.object([&] {
-        const auto &[address, own] = entry;
-        json.attribute("address", address);
-        json.attribute("count", own.count);
-        for (auto [activity, cycles] : enumerate(own.cycles))
-          if (cycles)
-            json.attribute(getSpelling(Activity(activity)), cycles);
-        if (own.matrixCycles)
-          json.attribute("matrix_cycles", own.matrixCycles);
-        if (own.conflictCycles)
-          json.attribute("lds_conflict_cycles", own.conflictCycles);
-      });
-  });
-  os << '\n';
+static void printProfiles(ArrayRef<Profile> profiles, StringRef path,
+                          raw_ostream &os) {
+  if (path.ends_with_insensitive(".html"))
+    return printHTML(profiles, os);
+  for (const Profile &profile : profiles)
+    path.ends_with_insensitive(".json")
+        ? profile.printJSON(os)
+        : profile.printTable(os << (&profile == profiles.begin() ? "" : "\n"));
 }
 
 static void printStats(raw_ostream &os, const Stats &stats) {
@@ -133,15 +127,16 @@ addSavedBuffers(Files &files, const LaunchFile &file, StringRef folder) {
   return streams;
 }
 
-static Expected<Outcome> simulateFile(const CommandLine &line, StringRef object,
-                                      const Launch &launch) {
+static Expected<Outcome> simulateFile(const CommandLine &line, StringRef name,
+                                      StringRef object, const Launch &launch) {
   Options options;
   options.maxSteps = line.maxSteps;
   options.dynamicStackBytes = line.stackBytes;
   options.threads = line.threads;
   options.findRaces = !line.ignoreRaces;
   options.findHazards = !line.ignoreHazards;
-  options.modelCycles = !line.stats.empty() || !line.profile.empty();
+  options.recordsTimeline = !line.profile.empty();
+  options.modelCycles = !line.stats.empty() || options.recordsTimeline;
   if (line.trace.getNumOccurrences()) {
     options.trace = &outs();
     if (!line.trace.empty() && !to_integer(line.trace, options.tracedWave, 10))
@@ -157,7 +152,7 @@ static Expected<Outcome> simulateFile(const CommandLine &line, StringRef object,
   Expected<Outcome> outcome =
       simulate(arrayRefFromStringRef(object), launch, options);
   if (!outcome)
-    return createFileError(line.object, outcome.takeError());
+    return createFileError(name, outcome.takeError());
   return outcome;
 }
 
@@ -172,24 +167,8 @@ static ExitStatus reportFault(const Fault &fault) {
   return isUnsupported ? BadInput : Wrong;
 }
 
-static ExitStatus run(const CommandLine &line, Files &files) {
-  ExitOnError check("gcn-run: error: ", BadInput);
-  LaunchFile file = check(LaunchFile::read(line.launch));
-  std::unique_ptr<MemoryBuffer> object =
-      check(files.read(line.object, maxStreamBytes));
-  raw_ostream &stats =
-      line.stats.empty() ? nulls()
-                         : check(files.addOutput(line.stats, "the statistics"));
-  raw_ostream &profile =
-      line.profile.empty()
-          ? nulls()
-          : check(files.addOutput(line.profile, "the profile"));
-  SmallVector<raw_ostream *> saved;
-  if (!line.save.empty())
-    saved = check(addSavedBuffers(files, file, line.save));
-
-  Outcome outcome =
-      check(simulateFile(line, object->getBuffer(), file.getLaunch()));
+/// Prints what is wrong with a run.
+static ExitStatus judge(const Outcome &outcome, const LaunchFile &file) {
   outs() << outcome.printed;
   for (const Fault &fault : outcome.racesAndHazards)
     reportFault(fault);
@@ -199,16 +178,55 @@ static ExitStatus run(const CommandLine &line, Files &files) {
   std::vector<std::string> mismatches = file.findMismatches();
   for (const std::string &mismatch : mismatches)
     errs() << "gcn-run: mismatch: " << mismatch;
+  return mismatches.empty() && !outcome.fault ? Match : Wrong;
+}
+
+static ExitStatus run(const CommandLine &line, Files &files) {
+  ExitOnError check("gcn-run: error: ", BadInput);
+  if (!line.beside.empty() &&
+      (line.profile.empty() ||
+       StringRef(line.profile).ends_with_insensitive(".json")))
+    check(createStringError("--beside needs --profile, as a table or as HTML"));
+  LaunchFile file = check(LaunchFile::read(line.launch));
+  std::unique_ptr<MemoryBuffer> object = check(
+                                    files.read(line.object, maxStreamBytes)),
+                                other;
+  if (!line.beside.empty())
+    other = check(files.read(line.beside, maxStreamBytes));
+  auto open = [&](StringRef path, StringRef what) -> raw_ostream & {
+    return path.empty() ? nulls() : check(files.addOutput(path, what));
+  };
+  raw_ostream &stats = open(line.stats, "the statistics"),
+              &profile = open(line.profile, "the profile");
+  SmallVector<raw_ostream *> saved;
+  if (!line.save.empty())
+    saved = check(addSavedBuffers(files, file, line.save));
+
+  Outcome outcome = check(
+      simulateFile(line, line.object, object->getBuffer(), file.getLaunch()));
+  ExitStatus status = judge(outcome, file);
+  if (!outcome.isComplete)
+    return status;
+  std::vector<Profile> profiles = {{line.object, outcome}};
+  if (other) {
+    LaunchFile fresh = check(LaunchFile::read(line.launch));
+    Outcome second = check(
+        simulateFile(line, line.beside, other->getBuffer(), fresh.getLaunch()));
+    status = std::max(status, judge(second, fresh));
+    if (!second.isComplete)
+      return status;
+    profiles.emplace_back(line.beside, second);
+  }
 
   printStats(stats, outcome.stats);
-  printProfile(profile, outcome);
+  printProfiles(profiles, line.profile, profile);
   for (auto [out, buffer] : zip(saved, file.getBuffers()))
     buffer->contents.writeNpy(*out);
   if (!line.save.empty())
     if (std::error_code problem = sys::fs::create_directories(line.save))
       check(createFileError(line.save, problem));
   check(files.commit());
-  return mismatches.empty() && !outcome.fault ? Match : Wrong;
+  return status;
 }
 
 int main(int argc, char **argv) {

@@ -51,6 +51,8 @@ struct PipelineSlice {
   /// None: no emitter.
   std::optional<llvm::CodeGenFileType> output;
   bool verifiesIR = false;
+  /// Whether to run only the passes that add waits and no-ops.
+  bool onlyAddsWaits = false;
 };
 
 /// LLVM's pipeline without `machine-cp`, whose work copy-forward does.

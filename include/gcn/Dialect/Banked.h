@@ -16,6 +16,12 @@ namespace gcn {
 
 /// On a gcn.func, says that it came from the native selector and not LLVM's.
 inline constexpr llvm::StringLiteral nativeAttrName = "gcn.native";
+/// On a gcn.module that was read from a code object: the lines of assembly for
+/// all but its code.
+inline constexpr llvm::StringLiteral objectAttrName = "gcn.object";
+/// On a function of such a module, asks for its waits and no-ops to be worked
+/// out.
+inline constexpr llvm::StringLiteral needsWaitsAttrName = "gcn.needs_waits";
 /// On a gcn.func, the most waves that a SIMD will hold whatever the registers.
 inline constexpr llvm::StringLiteral maxWavesAttrName = "gcn.max_waves";
 

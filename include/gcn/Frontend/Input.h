@@ -46,6 +46,10 @@ public:
   /// What the reader must know of the rest of the compile: whether the result
   /// is linked, whether its source lines are wanted, and whether passes run.
   bool isLinked = false, tracksLines = false, runsPasses = true;
+  /// Whether assembly or an object only needs to become `assembled`, a code
+  /// object.
+  bool onlyAssembles = false;
+  llvm::StringRef assembled;
 
   TargetName target;
   bool usesGlobalISel = false;

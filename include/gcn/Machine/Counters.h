@@ -32,6 +32,8 @@ bool isLoadIntoLDS(const Chip &chip, unsigned opcode);
 struct Wait {
   /// The wait for one counter to reach zero.
   static Wait untilZero(const Chip &chip, unsigned counter);
+  /// The wait that leaves at most `limit` in flight.
+  static Wait until(const Chip &chip, unsigned counter, unsigned limit);
   /// How many it leaves in flight, if it waits for that counter at all.
   std::optional<unsigned> getLimit(const Chip &chip, unsigned counter) const;
   /// Makes an `s_waitcnt` leave `count` fewer LDS instructions in flight.

@@ -34,6 +34,9 @@ bool sharesVectorBudget(const Chip &chip);
 /// What the VGPRs and AGPRs take of the vector budget.
 unsigned countVectorRegisters(const Chip &chip, unsigned vgprs, unsigned agprs);
 
+/// The step in which a kernel descriptor counts vector registers.
+unsigned getDescriptorGranule(const Chip &chip);
+
 /// The most registers with which a SIMD still holds `waves` waves. The scalar
 /// budget counts the SGPRs that have a number.
 unsigned getVectorBudget(const Chip &chip, unsigned waves);

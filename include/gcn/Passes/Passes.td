@@ -68,6 +68,12 @@ def EarlyClobberPass
 def SetregNopPass
     : GCN_Rewrite<"setreg-nop", "Part s_set_vgpr_msb from a write to MODE">;
 
+// Code that was read from assembly or an object.
+def DropWaitsPass
+    : GCN_Pass<"drop-waits", "Have waits and no-ops worked out anew">;
+def ReschedulePass
+    : GCN_Pass<"reschedule", "Also schedule again, in the same registers">;
+
 // Any stage.
 def LLVMPass : GCN_Pass<"llvm", "Run LLVM's machine passes up to a stage"> {
   let description = [{

@@ -196,6 +196,9 @@ llvm::StringRef getSpelling(Activity activity);
 struct InstructionProfile {
   void add(const InstructionProfile &other);
 
+  /// With Options::recordsTimeline: its assembly, and FILE:LINE:COLUMN if
+  /// known.
+  std::string text, sourceLocation;
   uint64_t count = 0;
   /// From the end of the wave's last instruction to the end of this one's
   /// issue.

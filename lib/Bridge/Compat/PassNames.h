@@ -26,6 +26,8 @@ inline constexpr llvm::StringLiteral
     propagatesClobbers = "reg-usage-propagation", forwardsCopies = "machine-cp",
     fixesVectorCopies = "si-fix-vgpr-copies", expandsPseudos = "postrapseudos",
     schedulesLate = "postmisched", insertsWaits = "si-insert-waitcnts",
+    padsHazards = "post-RA-hazard-rec",
+    insertsDelays = "amdgpu-insert-delay-alu",
     awaitsSGPRs = "amdgpu-wait-sgpr-hazards",
     encodesHighVGPRs = "amdgpu-lower-vgpr-encoding",
     relaxesBranches = "branch-relaxation";

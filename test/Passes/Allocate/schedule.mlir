@@ -93,8 +93,8 @@ gcn.module version(1) chip("gfx942") {
   gcn.func @matrix(%arg0: !base, %arg1: !lane) kernel stage(selected) {
     %p = gcn.copy %arg0 : !gcn.reg<sreg_64>
     %at = gcn.copy %arg1 : !v
-    %first = gcn.v_mfma_f32_16x16x4f32_e64 %at, %at, 0 : !gcn.reg<areg_128_align2>
-    %second = gcn.v_mfma_f32_16x16x4f32_e64 %at, %at, %first : !gcn.reg<areg_128_align2>
+    %first = gcn.v_mfma_i32_4x4x4i8_e64 %at, %at, 0 : !gcn.reg<areg_128_align2>
+    %second = gcn.v_mfma_i32_4x4x4i8_e64 %at, %at, %first : !gcn.reg<areg_128_align2>
     %to = gcn.v_not_b32_e32 %at : !v
     gcn.global_store_dwordx4_saddr %to, %second, %p memory(store s128 addrspace(1))
     gcn.s_endpgm

@@ -28,8 +28,8 @@
 
 ; BANKED: stage(banked)
 ; BANKED: gcn.native
-; BANKED: ^bb1(%{{.*}}: !gcn.val<sgpr, s32>, %{{.*}}: !gcn.val<lanemask, s1>
-; BANKED: %[[TRIP:.*]] = gcn.g_add {{.*}} : !gcn.val<sgpr, s32>
+; BANKED: ^bb1(%[[TRIP:[0-9]+]]: !gcn.val<sgpr, s32>, %{{.*}}: !gcn.val<lanemask, s1>
+; BANKED: gcn.g_add %[[TRIP]], {{.*}} : !gcn.val<sgpr, s32>
 ; BANKED: gcn.g_icmp {{.*}} : !gcn.val<lanemask, s1>
 ; BANKED: gcn.copy %[[TRIP]] : !gcn.val<vgpr, s32>
 ; BANKED: gcn.si_loop
