@@ -63,7 +63,12 @@ std::optional<std::string> gcn::assemble(MemoryBufferRef text,
   static std::once_flag initialized;
   std::call_once(initialized, LLVMInitializeAMDGPUAsmParser);
   SourceMgr sources;
-  sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(text), SMLoc());
+  // After an error in an operand the parser skips to the end of a statement,
+  // and never stops if the text ends first.
+  sources.AddNewSourceBuffer(
+      MemoryBuffer::getMemBufferCopy((text.getBuffer() + "\n\n\n").str(),
+                                     text.getBufferIdentifier()),
+      SMLoc());
   sources.setDiagHandler(
       [](const SMDiagnostic &message, void *to) {
         report(message, *static_cast<mlir::MLIRContext *>(to));

@@ -1,1 +1,2 @@
-gcn_add_library(GCNObject Assemble.cpp CodeObject.cpp Link.cpp Listing.cpp LINK GCNBridge)
+gcn_add_library(GCNObject Assemble.cpp CodeObject.cpp Link.cpp Listing.cpp Relocatable.cpp
+  LINK GCNBridge)

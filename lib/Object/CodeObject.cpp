@@ -3,6 +3,7 @@
 #include "gcn/Object/CodeObject.h"
 #include "gcn/Machine/Chip.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/BinaryFormat/MsgPackDocument.h"
 #include "llvm/Object/ELFObjectFile.h"
 
@@ -69,15 +70,40 @@ Error Reader::readTarget() {
   return TargetName::parse(result.targetId, "").moveInto(result.target);
 }
 
+/// Whether the next value is like JSON. LLVM's documents take all else for
+/// impossible.
+static bool isPlain(msgpack::Reader &reader, bool isKey = false,
+                    unsigned depth = 0) {
+  using msgpack::Type;
+  constexpr unsigned deepest = 16;
+  msgpack::Object value;
+  if (depth > deepest ||
+      !expectedToOptional(reader.read(value)).value_or(false))
+    return false;
+  if (isKey)
+    return value.Kind == Type::String && !value.Raw.empty() &&
+           all_of(value.Raw,
+                  [](char c) { return isAlnum(c) || c == '.' || c == '_'; });
+  bool isMap = value.Kind == Type::Map;
+  if (!isMap && value.Kind != Type::Array)
+    return is_contained({Type::String, Type::Int, Type::UInt, Type::Boolean},
+                        value.Kind);
+  return all_of(seq(value.Length), [&](size_t) {
+    return (!isMap || isPlain(reader, /*isKey=*/true)) &&
+           isPlain(reader, /*isKey=*/false, depth + 1);
+  });
+}
+
 Error Reader::readMetadata(const File::Elf_Shdr &section) {
   Error error = Error::success();
   bool isSound = true;
   for (File::Elf_Note note : file.notes(section, error))
     if (note.getType() == ELF::NT_AMDGPU_METADATA) {
       msgpack::Document document;
+      msgpack::Reader reader(note.getDescAsStringRef(4));
       raw_string_ostream out(result.metadata);
       isSound &=
-          result.metadata.empty() &&
+          result.metadata.empty() && isPlain(reader) &&
           document.readFromBlob(note.getDescAsStringRef(4), /*Multi=*/false) &&
           document.getRoot().isMap();
       if (isSound)

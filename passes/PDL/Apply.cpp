@@ -168,9 +168,9 @@ static std::string findMismatch(InstOp inst, const OpTree &tree) {
 namespace {
 class PatternRun : public RewriterBase::Listener {
 public:
-  PatternRun(std::map<std::string, RewriteLog> &logs,
+  PatternRun(std::map<std::string, RewriteLog> &logs, const PatternFile &file,
              ArrayRef<PatternOutline> outlines, LongEncodings &encodings)
-      : logs(logs), outlines(outlines), encodings(encodings) {}
+      : logs(logs), file(file), outlines(outlines), encodings(encodings) {}
 
   void registerCalls(PDLPatternModule &patterns) {
     patterns.registerConstraintFunction(
@@ -182,11 +182,13 @@ public:
         announcementName,
         PDLRewriteFunction([this](PatternRewriter &, PDLResultList &,
                                   ArrayRef<PDLValue> arguments) {
-          ++logs[cast<StringAttr>(arguments.front().cast<Attribute>()).str()]
-                .fired;
+          firingName = cast<StringAttr>(arguments.front().cast<Attribute>());
+          ++logs[firingName.str()].fired;
           legacy = {};
+          firingOps.clear();
           for (PDLValue matched : arguments.drop_front())
-            if (auto inst = dyn_cast<InstOp>(matched.cast<Operation *>()))
+            if (auto inst = dyn_cast<InstOp>(
+                    firingOps.emplace_back(matched.cast<Operation *>())))
               legacy.add(inst);
           return success();
         }));
@@ -197,8 +199,7 @@ public:
         });
   }
 
-  LogicalResult run(FuncOp func, const FrozenRewritePatternSet &patterns,
-                    StringRef name) {
+  LogicalResult run(FuncOp func, const FrozenRewritePatternSet &patterns) {
     constexpr unsigned maxRounds = 16, rewritesForEachOp = 16;
     auto config =
         GreedyRewriteConfig()
@@ -229,8 +230,8 @@ public:
       encodings.restore(func);
       return verify(func);
     }
-    return emitError(func.getLoc())
-           << "the patterns of " << name << " never stop changing the code";
+    return emitError(func.getLoc()) << "the patterns of " << file.name
+                                    << " never stop changing the code";
   }
 
 private:
@@ -255,6 +256,7 @@ private:
   void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) override {
     // PDL fuses the locations of all that matched, which hides the debug line.
     op->setLoc(rootLoc);
+    firingOps.push_back(op);
     auto inst = dyn_cast<InstOp>(op);
     if (!inst || hasFailed)
       return;
@@ -263,7 +265,14 @@ private:
       legacy.giveTo(inst);
   }
 
+  using Listener::notifyOperationReplaced;
+  void notifyOperationReplaced(Operation *op, ValueRange values) override {
+    if (file.observer && !hasFailed)
+      file.observer({firingName, firingOps, op, values});
+  }
+
   void notifyOperationErased(Operation *op) override {
+    llvm::erase(firingOps, op);
     encodings.forget(op);
     if (op->use_empty())
       return;
@@ -277,9 +286,12 @@ private:
   }
 
   std::map<std::string, RewriteLog> &logs;
+  const PatternFile &file;
   ArrayRef<PatternOutline> outlines;
   LongEncodings &encodings;
   Legacy legacy;
+  StringRef firingName;
+  SmallVector<Operation *> firingOps;
   std::set<std::tuple<std::string, Operation *, std::string>> declines;
   LocationAttr rootLoc;
   bool hasFailed = false;
@@ -305,7 +317,7 @@ PatternFile::apply(FuncOp func, std::map<std::string, RewriteLog> &logs) const {
 
   PDLPatternModule patterns(std::move(module));
   LongEncodings encodings(func, opcodes);
-  PatternRun run(logs, *outlines, encodings);
+  PatternRun run(logs, *this, *outlines, encodings);
   run.registerCalls(patterns);
-  return run.run(func, RewritePatternSet(std::move(patterns)), name);
+  return run.run(func, RewritePatternSet(std::move(patterns)));
 }

@@ -123,6 +123,10 @@ Reader::Reader(const Rule &rule) : rest(rule.left) {
   expect(rest.trim().empty(), "the end");
 }
 
+std::vector<Term> gcn::readLeftSide(const Rule &rule) {
+  return Reader(rule).lefts;
+}
+
 llvm::Error Rule::check() const {
   std::string problem = Reader(*this).problem;
   if (problem.empty())

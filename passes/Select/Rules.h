@@ -4,26 +4,9 @@
 #define GCN_PASSES_SELECT_RULES_H
 
 #include "Selector.h"
+#include "gcn/Passes/Terms.h"
 
 namespace gcn::select {
-
-/// A side of a rule, or a part of one.
-struct Term {
-  enum Kind { Variable, Number, Call };
-  Kind kind = Call;
-  /// Of the variable, the op, the intrinsic or the instruction.
-  std::string name;
-  int64_t number = 0;
-  /// On the left: a generic opcode, unless `name` is an intrinsic's.
-  std::optional<unsigned> opcode;
-  /// What follows the colon.
-  std::optional<Bank> bank;
-  Shape shape;
-  /// `#`, `&` or `~` before it, or else 0.
-  char mark = 0;
-  bool hasArguments = false, isUnordered = false, clamps = false;
-  std::vector<Term> arguments;
-};
 
 /// Rules by the op at the root of their left side.
 class RuleIndex {

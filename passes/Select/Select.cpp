@@ -36,6 +36,13 @@ static const RuleIndex &getOwnRules() {
   return index;
 }
 
+std::vector<Rule> gcn::listOwnRules() {
+  std::vector<Rule> all;
+  for (const auto &[title, rules] : getFamilies())
+    llvm::append_range(all, rules);
+  return all;
+}
+
 bool gcn::isRuleName(StringRef name) {
   return llvm::any_of(getFamilies(), [&](const auto &family) {
     return llvm::any_of(family.second,

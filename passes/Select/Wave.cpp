@@ -191,6 +191,9 @@ Rules select::getWaveRules() {
      "the one of that name", convertRowPermute},
     {"swap-rows", "amdgcn.permlane16.swap | amdgcn.permlane32.swap",
      "the one of that name", convertRowSwap},
+    // In a wave of 32, v_permlane64_b32 leaves its result unwritten.
+    {"swap-no-halves", "amdgcn.permlane64(a)", "v_mov_b32(a)",
+     [](const Match &match) { return match.chip.getLanes() == 32; }},
     {"swap-halves", "amdgcn.permlane64(a)", "v_permlane64_b32(a)"},
     {"crossbar", "amdgcn.ds.bpermute | amdgcn.ds.permute | amdgcn.ds.swizzle",
      "with an offset folded in", convertCrossbar},

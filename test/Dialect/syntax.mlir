@@ -28,7 +28,7 @@ gcn.module version(1) chip("gfx1100", "+cumode") {
   gcn.func @modifiers(%id: !gcn.reg<vgpr_32, v0>) kernel stage(selected) {
     %x = gcn.copy %id : !v
     %p = gcn.undef : !gcn.reg<vreg_64>
-    // CHECK: gcn.v_mul_f32_e64 neg(abs(%0)), 0x40000000 clamp omod(2) flags(nofpexcept) :
+    // CHECK: gcn.v_mul_f32_e64 neg(abs(%0)), 2.0 clamp omod(2) flags(nofpexcept) :
     %a = gcn.v_mul_f32_e64 neg(abs(%x)), 1073741824 omod(2) clamp flags(nofpexcept) : !v
     // Defaults are left out.
     // CHECK: gcn.v_mul_f32_e64 %0, %0 :

@@ -24,8 +24,13 @@ gcn_add_tool(gcn-fuzz
   Random/Statements.cpp
   Random/Variations.cpp
   Reproducer.cpp
+  Rewrites/Checks.cpp
+  Rewrites/Probe.cpp
+  Rewrites/Sides.cpp
+  Rewrites/Table.cpp
   Shrink.cpp
   Trial.cpp
+  UserKernel.cpp
   gcn-fuzz.cpp
   LINK GCN GCNSim GCNTools)
 target_include_directories(gcn-fuzz PRIVATE .)

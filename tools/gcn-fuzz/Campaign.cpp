@@ -65,10 +65,17 @@ Error Campaign::record(Entrant entrant, const Route &route, Tally &tally,
   std::string folder = options.folder + "/" + test.name + "-" +
                        test.target->name + "-" + route.name;
   group.files.push_back(folder + "/" + test.getFileName().str());
-  return writeReproducer(files, folder,
-                         options.shrinks ? shrink(test.clone(), route, verdict)
-                                         : test.clone(),
-                         route);
+  // The host must know the result in both orders of the waves.
+  auto stillFails = [&](const Case &candidate) {
+    std::optional<Expectation> expected =
+        expectedToOptional(runOnHost(candidate));
+    return expected &&
+           judge(Entrant{&candidate, &*expected}, route)[0].isLike(verdict) &&
+           expectedToOptional(runOnHost(candidate, /*isReversed=*/true));
+  };
+  return writeReproducer(
+      files, folder,
+      options.shrinks ? shrink(test.clone(), stillFails) : test.clone(), route);
 }
 
 Expected<bool> Campaign::finish(raw_ostream &summary) {

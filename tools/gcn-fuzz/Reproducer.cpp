@@ -35,6 +35,15 @@ void fuzz::printKernel(const Case &test, raw_ostream &out) {
     out << *outline(test);
 }
 
+std::string fuzz::getCommands(const Case &test, const Route &route) {
+  const std::string &features = test.target->features;
+  return formatv(
+      "gcnc {0} --mcpu={1}{2}{3}{4} && gcn-run kernel.hsaco launch.json",
+      test.getFileName(), test.target->chip,
+      features.empty() ? "" : " --mattr=" + features, route.flags,
+      route.options.verify ? " --verify" : "");
+}
+
 Error fuzz::writeReproducer(Files &files, StringRef folder, const Case &test,
                             const Route &route) {
   Expected<Expectation> expected = runOnHost(test);
@@ -57,13 +66,8 @@ Error fuzz::writeReproducer(Files &files, StringRef folder, const Case &test,
     write(name, [&](raw_ostream &out) { array.writeNpy(out); });
   };
   write(test.getFileName(), [&](raw_ostream &out) {
-    const std::string &features = test.target->features;
     StringRef comment = test.isGPUDialect ? "// " : "; ";
-    out << comment << "gcnc " << test.getFileName()
-        << " --mcpu=" << test.target->chip
-        << (features.empty() ? "" : " --mattr=") << features << route.flags
-        << (route.options.verify ? " --verify" : "")
-        << " && gcn-run kernel.hsaco launch.json\n"
+    out << comment << getCommands(test, route) << '\n'
         << comment << StringRef(verdict.detail).split('\n').first << '\n';
     printKernel(test, out);
   });

@@ -11,6 +11,9 @@ namespace gcn::fuzz {
 /// In the language in which the compiler gets it.
 void printKernel(const Case &test, llvm::raw_ostream &out);
 
+/// The shell's line that compiles and runs a reproducer.
+std::string getCommands(const Case &test, const Route &route);
+
 /// Writes the kernel, whose first lines say how to run it, `launch.json` and
 /// its arrays.
 llvm::Error writeReproducer(Files &files, llvm::StringRef folder,

@@ -1,7 +1,7 @@
 //===- Shrink.cpp - The smallest kernel that still fails ------------------===//
 
 #include "Shrink.h"
-#include "Host/Host.h"
+#include "Host/Arithmetic.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -13,7 +13,8 @@
 using namespace llvm;
 using namespace gcn::fuzz;
 
-static constexpr unsigned mostCompiles = 600;
+/// Each try is a compile and a run.
+static constexpr unsigned mostTries = 1000;
 
 /// Whether it could change the instruction, which it may erase.
 using Simplification = bool (*)(Instruction &);
@@ -86,23 +87,15 @@ static std::optional<Case> simplify(const Case &test, Simplification step,
   return candidate;
 }
 
-Case gcn::fuzz::shrink(Case test, const Route &route, const Verdict &failure) {
-  unsigned compiles = 0;
-  auto stillFails = [&](const Case &candidate) {
-    std::optional<Expectation> expected =
-        expectedToOptional(runOnHost(candidate));
-    if (!expected)
-      return false;
-    ++compiles;
-    return judge(Entrant{&candidate, &*expected}, route)[0].isLike(failure) &&
-           expectedToOptional(runOnHost(candidate, /*isReversed=*/true));
-  };
+Case gcn::fuzz::shrink(Case test, function_ref<bool(const Case &)> stillFails) {
+  unsigned tries = 0;
   auto getSize = [&] { return test.getKernel().getInstructionCount(); };
   // From the end, since a change removes instructions mostly above itself.
   auto sweep = [&](Simplification step, unsigned count) {
-    for (unsigned end = getSize(); end && compiles < mostCompiles;) {
+    for (unsigned end = getSize(); end && tries < mostTries;) {
       unsigned first = end - std::min(end, count), before = getSize();
       std::optional<Case> candidate = simplify(test, step, first, end - first);
+      tries += candidate.has_value();
       if (candidate && stillFails(*candidate))
         test = std::move(*candidate);
       end = std::min(first, end - std::min(end, before - getSize()));
@@ -120,7 +113,8 @@ Case gcn::fuzz::shrink(Case test, const Route &route, const Verdict &failure) {
   // A function comes after those that it calls.
   auto globals = to_vector(make_pointer_range(test.module->global_values()));
   for (GlobalValue *global : reverse(globals))
-    if (global->use_empty() && global->getName() != test.name)
+    if (global->use_empty() && global->getName() != test.name &&
+        !global->hasAppendingLinkage())
       global->eraseFromParent();
   return test;
 }

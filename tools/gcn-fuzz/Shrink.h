@@ -3,13 +3,12 @@
 #ifndef GCN_FUZZ_SHRINK_H
 #define GCN_FUZZ_SHRINK_H
 
-#include "Trial.h"
+#include "Case.h"
 
 namespace gcn::fuzz {
 
-/// Simplifies the kernel for as long as the host knows its result, and the
-/// route fails on it as in `failure`.
-Case shrink(Case test, const Route &route, const Verdict &failure);
+/// Simplifies the kernel for as long as it still fails.
+Case shrink(Case test, llvm::function_ref<bool(const Case &)> stillFails);
 
 } // namespace gcn::fuzz
 

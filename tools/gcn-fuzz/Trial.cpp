@@ -4,7 +4,6 @@
 #include "GPUDialect.h"
 #include "Outline.h"
 #include "gcn/Driver/Compiler.h"
-#include "gcn/Sim/Simulator.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -25,6 +24,24 @@ using namespace gcn::fuzz;
 
 static constexpr unsigned mostSeconds = 20, mostSteps = 3'000'000;
 
+/// For a shell, on one line.
+static std::string quote(StringRef word) {
+  if (all_of(word, [](char c) {
+        return isAlnum(c) || StringRef("_-+.,:/=").contains(c);
+      }))
+    return word.str();
+  return "'" + join(split(join(split(word, '\n'), " "), '\''), "'\\''") + "'";
+}
+
+Error Route::add(StringRef flag, StringRef value) {
+  if (flag != "verify")
+    flags += (flag.size() == 1 ? " -" + flag + quote(value)
+              : value.empty()  ? " --" + flag
+                               : " --" + flag + "=" + quote(value))
+                 .str();
+  return options.set(flag, value.empty() ? "true" : value);
+}
+
 Expected<Route> Route::parse(StringRef name) {
   Route route{name.str()};
   route.options.verify = true;
@@ -39,12 +56,7 @@ Expected<Route> Route::parse(StringRef name) {
       flag = index ? "regalloc" : "isel";
       value = part;
     }
-    if (flag != "verify")
-      route.flags += (flag.size() == 1 ? " -" + flag + value
-                      : value.empty()  ? " --" + flag
-                                       : " --" + flag + "=" + value)
-                         .str();
-    if (Error error = route.options.set(flag, value.empty() ? "true" : value))
+    if (Error error = route.add(flag, value))
       return error;
   }
   if (Error error = route.options.check())
@@ -208,6 +220,23 @@ static Verdict execute(const Entrant &entrant, StringRef object) {
   }
   verdict.output = std::move(output);
   return verdict;
+}
+
+Verdict fuzz::compileAndRun(const Case &test, const Route &route,
+                            const sim::Launch &launch,
+                            const sim::Options &options, uint64_t &steps) {
+  std::string text = compileApart(Entrant{&test}, route);
+  StringRef answer = StringRef(text).drop_front();
+  if (text[0] == '-')
+    return makeFailure(isCrash(answer) ? Verdict::Crash : Verdict::Refused,
+                       answer, test.name);
+  Expected<sim::Outcome> outcome = sim::simulate(
+      arrayRefFromStringRef(answer.split('\n').second), launch, options);
+  if (!outcome)
+    return makeFailure(Verdict::Wrong, toString(outcome.takeError()),
+                       test.name);
+  steps = outcome->stats.instructions;
+  return outcome->fault ? judgeFault(*outcome->fault, test.name) : Verdict();
 }
 
 std::vector<Verdict> fuzz::judge(ArrayRef<Entrant> entrants,

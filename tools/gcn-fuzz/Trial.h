@@ -6,6 +6,7 @@
 #include "Case.h"
 #include "Host/Memory.h"
 #include "gcn/Driver/Options.h"
+#include "gcn/Sim/Simulator.h"
 
 #include <set>
 
@@ -16,6 +17,9 @@ struct Route {
   /// From `ISEL,REGALLOC`, and any further `,FLAG=VALUE` or `,FLAG` of gcnc.
   /// `verify` is on unless these turn it off.
   static llvm::Expected<Route> parse(llvm::StringRef name);
+
+  /// Adds a flag of gcnc, whose value is empty for a switch.
+  llvm::Error add(llvm::StringRef flag, llvm::StringRef value);
 
   std::string name;
   /// As gcnc takes them, but for `--verify`.
@@ -50,6 +54,11 @@ struct Entrant {
 /// where they can.
 std::vector<Verdict> judge(llvm::ArrayRef<Entrant> entrants,
                            const Route &route);
+
+/// Judges all but the results, which it leaves in the launch's buffers.
+Verdict compileAndRun(const Case &test, const Route &route,
+                      const sim::Launch &launch, const sim::Options &options,
+                      uint64_t &steps);
 
 /// Fills the tables that the compiler builds on first use, so that each of the
 /// processes that compile starts with them.

@@ -4,7 +4,10 @@
 #include "EdgeKernels.h"
 #include "Random/RandomKernel.h"
 #include "Reproducer.h"
+#include "Rewrites/Checks.h"
 #include "Startup.h"
+#include "UserKernel.h"
+#include "gcn/Passes/Terms.h"
 
 #include "llvm/Support/CommandLine.h"
 
@@ -55,8 +58,9 @@ int main(int argc, char **argv) {
   cl::opt<bool> edges(
       "edges", cl::desc("Try each operation on its edge values, in place of "
                         "random kernels"));
-  cl::opt<unsigned> count("count", cl::init(100),
-                          cl::desc("The number of random kernels"));
+  cl::opt<unsigned> count(
+      "count", cl::init(100),
+      cl::desc("The number of random kernels, or of firings of each rule"));
   cl::opt<unsigned> seed("seed", cl::desc("The first kernel's seed"));
   cl::list<std::string> targetNames(
       "targets", cl::CommaSeparated, cl::value_desc("chip[-w64],..."),
@@ -67,7 +71,7 @@ int main(int argc, char **argv) {
   cl::opt<bool> eachTarget("each-target",
                            cl::desc("Try each kernel on each target"));
   cl::opt<std::string> only("only", cl::value_desc("regex"),
-                            cl::desc("With --edges, the kernels to try"));
+                            cl::desc("The edge kernels or the rules to try"));
   cl::opt<std::string> skip("skip", cl::value_desc("regex"),
                             cl::desc("Operations to leave out"));
   cl::bits<Feature> without("without", cl::CommaSeparated,
@@ -86,6 +90,20 @@ int main(int argc, char **argv) {
   cl::opt<unsigned> names("names", cl::init(6),
                           cl::desc("Kernels to name for each cause"));
   cl::opt<bool> print("print", cl::desc("Print the kernels, and try none"));
+  cl::list<std::string> plugins("load-pass-plugin", cl::desc("As for gcnc"));
+  cl::list<std::string> passes("passes", cl::desc("As for gcnc"));
+  cl::list<std::string> patterns("patterns", cl::desc("As for gcnc"));
+  cl::list<std::string> rules("rule", cl::desc("As for gcnc"));
+  cl::opt<bool> checksRewrites(
+      "check-rewrites",
+      cl::desc("Run both sides of each firing of the given rules and patterns, "
+               "or else of the selector's own rules"));
+  cl::opt<std::string> kernelPath(
+      "kernel", cl::value_desc("file"),
+      cl::desc("Your own kernel, in place of random ones"));
+  cl::opt<std::string> launchPath(
+      "launch", cl::value_desc("file"),
+      cl::desc("With --kernel, a launch on which to compare and shrink it"));
   cl::ParseCommandLineOptions(
       argc, argv, "Compares compiled kernels with their IR, run on the host\n");
 
@@ -94,8 +112,24 @@ int main(int argc, char **argv) {
                             names, !noShrink, allowed.getBits()};
   if (routeNames.empty())
     routeNames.push_back("auto,auto");
-  for (StringRef name : routeNames)
-    options.routes.push_back(check(Route::parse(name)));
+  for (StringRef name : routeNames) {
+    Route &route = options.routes.emplace_back(check(Route::parse(name)));
+    for (const cl::list<std::string> &flag :
+         {std::cref(plugins), std::cref(passes), std::cref(patterns),
+          std::cref(rules)})
+      for (StringRef value : flag)
+        check(route.add(flag.ArgStr, value));
+    check(route.options.check());
+  }
+  if (kernelPath.empty() ? !launchPath.empty()
+                         : checksRewrites != launchPath.empty())
+    check(createStringError(
+        "--kernel goes with either --launch or --check-rewrites"));
+  if ((checksRewrites || !launchPath.empty()) && routeNames.size() > 1)
+    check(createStringError("these options take one route"));
+  if (!launchPath.empty() && targetNames.size() > 1)
+    check(
+        createStringError("--launch takes one target, as in --targets=gfx942"));
   std::optional<Regex> wanted = parsePattern(only, check);
   std::optional<Regex> skipped = parsePattern(skip, check);
   LLVMContext context;
@@ -105,6 +139,33 @@ int main(int argc, char **argv) {
            targets.emplace_back(check(gcn::fuzz::Target::parse(name))));
 
   gcn::Files files({argv, size_t(argc)});
+  std::unique_ptr<MemoryBuffer> kernel;
+  if (!kernelPath.empty())
+    kernel = check(files.read(kernelPath, gcn::maxInputBytes));
+  const Route route = options.routes.front();
+  if (!launchPath.empty()) {
+    bool hasChanges = !passes.empty() || !patterns.empty() || !rules.empty();
+    Route reference =
+        check(Route::parse(hasChanges ? route.name : "llvm,llvm"));
+    return !check(tryUserKernel(*kernel, launchPath, targets.front(), route,
+                                reference, files, folder));
+  }
+
+  RewriteChecker checker(route, outs());
+  bool hasUserRewrites =
+      !route.options.rules.empty() || !route.options.patterns.empty();
+  if (checksRewrites) {
+    for (const gcn::Rule &rule :
+         hasUserRewrites ? route.options.rules : gcn::listOwnRules())
+      if (!wanted || wanted->match(rule.name))
+        checker.checkRule(rule, targets, count);
+    if (kernel)
+      for (const gcn::fuzz::Target &target : targets)
+        check(checker.checkPatterns(*kernel, target));
+    if (kernel || route.options.patterns.empty())
+      return !checker.finish(/*needsAll=*/hasUserRewrites);
+  }
+
   Campaign campaign(std::move(options), files);
   size_t numKernels = 0;
   auto add = [&](uint64_t turn,
@@ -113,10 +174,17 @@ int main(int argc, char **argv) {
       if (!eachTarget && index != turn % targets.size())
         continue;
       ++numKernels;
-      if (print)
-        printKernel(make(target), outs());
-      else
-        check(campaign.add(make(target)));
+      Case test = make(target);
+      std::string text;
+      raw_string_ostream stream(text);
+      if (print) {
+        printKernel(test, outs());
+      } else if (checksRewrites) {
+        printKernel(test, stream);
+        check(checker.checkPatterns({text, test.getFileName()}, target));
+      } else {
+        check(campaign.add(std::move(test)));
+      }
     }
   };
   if (edges) {
@@ -140,5 +208,7 @@ int main(int argc, char **argv) {
   }
   if (!numKernels)
     check(createStringError("these options leave no kernel to try"));
+  if (checksRewrites && !print)
+    return !checker.finish(/*needsAll=*/true);
   return print || check(campaign.finish(outs())) ? 0 : 1;
 }

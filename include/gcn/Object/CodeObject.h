@@ -54,6 +54,8 @@ struct CodeObject {
 };
 
 bool isRelocatable(llvm::StringRef object);
+/// The linker trusts its input, so a user's must pass this first.
+llvm::Error checkRelocatable(llvm::StringRef object);
 
 } // namespace gcn
 

@@ -13,6 +13,15 @@
 
 namespace gcn {
 
+/// One replacement by a pattern, just before it is made.
+struct Firing {
+  llvm::StringRef pattern;
+  /// What the pattern has matched and built.
+  llvm::ArrayRef<mlir::Operation *> ops;
+  mlir::Operation *replaced;
+  mlir::ValueRange replacements;
+};
+
 struct PatternFile {
   /// Reads PDL; or, if the name ends in `.pdll`, runs `mlir-pdll`.
   static llvm::Expected<PatternFile> read(llvm::StringRef path);
@@ -24,6 +33,8 @@ struct PatternFile {
 
   /// What messages call it, and the patterns as PDL.
   std::string name, text;
+  /// If set, sees each firing.
+  std::function<void(const Firing &)> observer = nullptr;
 };
 
 } // namespace gcn

@@ -353,7 +353,10 @@ Error Decoder::buildBlocks() {
            (padding == entry || !blocks.count(padding->offset)))
       --padding;
     if (padding != entry && padding != instructions.begin() &&
-        !padding[-1].fallsThrough()) {
+        !padding[-1].fallsThrough() &&
+        none_of(instructions, [&](const Decoded &other) {
+          return other.target == padding->offset;
+        })) {
       blocks.erase(padding->offset);
       instructions.erase(padding, entry);
     }

@@ -126,6 +126,8 @@ static LogicalResult liftObject(Unit &unit, const CodeObject &object) {
 
 LogicalResult gcn::readObject(Unit &unit, StringRef bytes) {
   if (isRelocatable(bytes)) {
+    if (Error error = checkRelocatable(bytes))
+      return emitError(unit.file, toString(std::move(error)));
     std::optional<std::string> linked =
         report(linkCodeObject(bytes), unit.file);
     if (!linked)

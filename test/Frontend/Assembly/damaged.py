@@ -1,8 +1,10 @@
 # RUN: %installed %python %s 300
 """Assembly and objects that are cut short or damaged compile or get an error, never a crash."""
 
+import os
 import random
 import sys
+import threading
 
 import mlir_gcn
 
@@ -47,6 +49,11 @@ def damage(rng, whole):
     return data
 
 
+def give_up(seed):
+    print(f"seed {seed} hangs", flush=True)
+    os._exit(1)
+
+
 samples = [
     (name, mlir_gcn.compile(KERNEL, name="kernel.ll", mcpu=chip, emit=emit).output)
     for chip in ("gfx942", "gfx1100", "gfx1250")
@@ -61,11 +68,15 @@ first = int(sys.argv[2]) if sys.argv[2:] else 0
 for seed in range(first, first + int(sys.argv[1])):
     rng = random.Random(seed)
     name, whole = rng.choice(samples)
+    watchdog = threading.Timer(int(os.environ.get("GCN_HANG_SECONDS", "120")), give_up, [seed])
+    watchdog.start()
     try:
         mlir_gcn.compile(bytes(damage(rng, whole)), name=name, emit="obj")
     except mlir_gcn.CompileError as error:
         refused += 1
         if "crashed" in str(error):
             crashes.append(f"seed {seed}, {name}: {error}")
+    finally:
+        watchdog.cancel()
 print(f"{refused} refused, {len(crashes)} crashes")
 assert refused and not crashes, "\n".join(crashes[:12])
