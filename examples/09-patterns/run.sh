@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A rewrite in PDLL, with no C++ build; and one that the stage check stops.
+# Rewrites in PDLL, with no C++ build; and one that the stage check stops.
 source "$(dirname "$0")/../common/setup.sh"
 
 kernel=$here/../08-hand-written/saxpy.mlir
@@ -11,3 +11,8 @@ gcn-run saxpy.hsaco launch.json
 if gcnc "$kernel" --mcpu=gfx942 --patterns="$here/illegal.pdll" -o illegal.hsaco; then
   exit 1
 fi
+
+# Two optimisations that compute their immediates, and the check that they keep all results.
+both=(--patterns="$here/bytes.pdll" --patterns="$here/multiply.pdll")
+gcnc "$here/checksum.ll" --mcpu=gfx942 "${both[@]}" --emit=asm -o - | grep '^.v_'
+gcn-fuzz --check-rewrites --kernel="$here/checksum.ll" --targets=gfx942 "${both[@]}"

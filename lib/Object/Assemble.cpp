@@ -10,6 +10,7 @@
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCObjectFileInfo.h"
 #include "llvm/MC/MCObjectWriter.h"
+#include "llvm/MC/MCParser/AsmLexer.h"
 #include "llvm/MC/MCParser/MCTargetAsmParser.h"
 #include "llvm/MC/MCStreamer.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -56,6 +57,34 @@ Expected<TargetName> gcn::findAssemblyTarget(StringRef text, TargetName asked) {
   return asked;
 }
 
+/// Refuses text on which the parser would not end: a string or a comment that
+/// swallows the ends of statements, or a count that fills all memory.
+static bool checkTokens(const SourceMgr &sources, const MCAsmInfo &syntax) {
+  constexpr uint64_t mostRepeats = 1 << 24, mostZeros = uint64_t{1} << 32;
+  StringRef text = sources.getMemoryBuffer(1)->getBuffer(), last;
+  AsmLexer lexer(syntax);
+  lexer.setBuffer(text);
+  for (AsmToken token = lexer.Lex(); token.isNot(AsmToken::Eof);
+       token = lexer.Lex()) {
+    StringRef problem;
+    if ((token.is(AsmToken::String) && token.getString().contains('\n')) ||
+        (token.is(AsmToken::Error) && token.getString().end() >= text.end()))
+      problem = "this string or comment is not closed";
+    else if (token.is(AsmToken::Integer) &&
+             is_contained(
+                 {".fill", ".rept", ".org", ".skip", ".space", ".zero"},
+                 last) &&
+             token.getAPIntVal().ugt(last == ".zero" ? mostZeros : mostRepeats))
+      problem = "this count is past the limit: 2^24, or 2^32 for .zero";
+    if (!problem.empty()) {
+      sources.PrintMessage(token.getLoc(), SourceMgr::DK_Error, problem);
+      return false;
+    }
+    last = token.getString();
+  }
+  return true;
+}
+
 std::optional<std::string> gcn::assemble(MemoryBufferRef text,
                                          const TargetName &name,
                                          mlir::MLIRContext &context) {
@@ -79,6 +108,8 @@ std::optional<std::string> gcn::assemble(MemoryBufferRef text,
   MCTargetOptions options;
   std::unique_ptr<MCAsmInfo> syntax(
       target.createMCAsmInfo(getRegisterInfo(), triple, options));
+  if (!checkTokens(sources, *syntax))
+    return std::nullopt;
   std::unique_ptr<MCSubtargetInfo> subtarget(
       target.createMCSubtargetInfo(triple, name.chip, name.features));
   MCContext symbols(triple, syntax.get(), &getRegisterInfo(), subtarget.get(),

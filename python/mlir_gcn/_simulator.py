@@ -104,7 +104,7 @@ def run(
             entries.append(_library.GcnArgument(kind, memory.ctypes.data, memory.nbytes))
     entries += map(share, host_memory)
     array = (_library.GcnArgument * len(entries))(*entries)
-    pairs = [tuple(map(_library.encode, pair)) for pair in list_settings(options)]
+    pairs = [_library.GcnOption(*map(_library.encode, pair)) for pair in list_settings(options)]
     settings = (_library.GcnOption * len(pairs))(*pairs)
     launch = _library.GcnLaunch(
         _library.encode(kernel),

@@ -23,11 +23,11 @@ _FLOATS = {"fp16": np.float16, "fp32": np.float32, "f32": np.float32, "fp64": np
 
 def _pack(kind: str, value: Any) -> bytes:
     if kind == "bf16":
-        return np.float32(value).tobytes()[2:]
+        return np.array(value, np.float32).tobytes()[2:]
     if kind in _FLOATS:
-        return bytes(_FLOATS[kind](value).tobytes())
+        return np.array(value, _FLOATS[kind]).tobytes()
     size = max(int(kind[1:]) // 8, 1)
-    return (int(value) % 256**size).to_bytes(size, "little")
+    return (int(value) % (1 << 8 * size)).to_bytes(size, "little")
 
 
 def _flatten(kind: Any, value: Any) -> Iterator[tuple[str, Any]]:

@@ -1,5 +1,4 @@
-//===- Spellings.h - Immediates and opcodes as the manuals write them -*- C++
-//-*-===//
+//===- Spellings.h - Names from the ISA manuals -----------------*- C++ -*-===//
 
 #ifndef GCN_MACHINE_SPELLINGS_H
 #define GCN_MACHINE_SPELLINGS_H

@@ -95,6 +95,9 @@ void RewriteChecker::checkRule(const Rule &rule, ArrayRef<Target> targets,
         for (const std::string &name : make_first_range(function.rules))
           bystanders.insert(name);
   }
+  // Another draw has taken the place of each that was left out.
+  if (tally.right)
+    tally.gap = Tally().gap;
 }
 
 Error RewriteChecker::checkPatterns(MemoryBufferRef kernel,

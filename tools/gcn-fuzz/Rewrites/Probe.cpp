@@ -254,6 +254,8 @@ Value *Writer::buildIntrinsic(const Term &term, Intrinsic::ID id, Type *type) {
       return nullptr;
     Type *chosen =
         overloads.empty() ? type : type->getWithNewType(drawInteger());
+    if (Intrinsic::isTargetIntrinsic(id))
+      chosen = chosen->getScalarType();
     overloads.push_back(part.getArgumentKind() == Descriptor::AK_AnyFloat
                             ? getFloat(chosen)
                             : chosen);
