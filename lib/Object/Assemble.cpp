@@ -23,6 +23,7 @@
 using namespace llvm;
 using namespace gcn;
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" void LLVMInitializeAMDGPUAsmParser();
 
 /// The first word after a directive that starts a line.

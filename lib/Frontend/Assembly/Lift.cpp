@@ -25,6 +25,7 @@
 using namespace llvm;
 using namespace gcn;
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" void LLVMInitializeAMDGPUDisassembler();
 
 /// The LLVM module holds only names and linkage.
