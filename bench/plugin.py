@@ -12,11 +12,10 @@ import time
 from pathlib import Path
 from typing import Any
 
+from mlir_gcn.triton import GCNBackend
 from triton._C.libtriton import llvm
 from triton.backends.amd.compiler import HIPBackend
 from triton.backends.compiler import GPUTarget, Language
-
-from mlir_gcn.triton import GCNBackend
 
 
 def time_stages(kind: Any, chip: str, ir: str) -> float:

@@ -2,7 +2,7 @@
 # Opens an object from llc, profiles it, and schedules it again.
 source "$(dirname "$0")/../common/setup.sh"
 
-"$python" "$here/write_launch.py"
+"$python" "$here/write_product.py"
 llc -O3 -mcpu=gfx942 -filetype=obj "$here/product.ll" -o llc.o
 
 gcnc llc.o --stop-at=final -o llc.mlir

@@ -299,8 +299,9 @@ std::string gcn::spellFloat(unsigned opcode, unsigned index, int64_t value) {
       continue;
     if (std::abs(parsed) < 1e9 && parsed == std::trunc(parsed))
       return itostr(parsed) + ".0";
-    return StringRef(text).contains('.') ? text
-                                         : text.insert(text.find('e'), ".0");
+    if (!StringRef(text).contains('.'))
+      text.insert(std::min(text.find('e'), text.size()), ".0");
+    return text;
   }
   return "";
 }
