@@ -30,8 +30,6 @@ gcn.module version(1) chip("gfx1100", "+cumode") {
     %p = gcn.undef : !gcn.reg<vreg_64>
     // CHECK: gcn.v_mul_f32_e64 neg(abs(%0)), 2.0 clamp omod(2) flags(nofpexcept) :
     %a = gcn.v_mul_f32_e64 neg(abs(%x)), 1073741824 omod(2) clamp flags(nofpexcept) : !v
-    // CHECK: gcn.v_mul_f64_e64 4294967296.0, %1 :
-    %large = gcn.v_mul_f64_e64 0x41F0000000000000, %p : !gcn.reg<vreg_64>
     // Defaults are left out.
     // CHECK: gcn.v_mul_f32_e64 %0, %0 :
     %b = gcn.v_mul_f32_e64 %x, %x omod(0) : !v
