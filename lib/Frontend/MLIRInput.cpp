@@ -158,8 +158,10 @@ static LogicalResult separateNames(ArrayRef<mlir::gpu::GPUModuleOp> modules) {
   for (mlir::gpu::GPUModuleOp module : modules)
     for (auto symbol : module.getOps<mlir::SymbolOpInterface>()) {
       auto global = dyn_cast<mlir::LLVM::GlobalOp>(*symbol);
-      if (global ? !global.getValueOrNull() && !global.getInitializerBlock()
-                 : symbol.isDeclaration())
+      auto function = dyn_cast<mlir::FunctionOpInterface>(*symbol);
+      if (global     ? !global.getValueOrNull() && !global.getInitializerBlock()
+          : function ? function.isExternal()
+                     : symbol.isDeclaration())
         continue;
       definitions.push_back(symbol);
       ++counts[symbol.getName()];
