@@ -4,6 +4,8 @@
 #include "gcn/Dialect/Inst.h"
 #include "gcn/Machine/Chip.h"
 
+#include "mlir/IR/RegionGraphTraits.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -131,10 +133,16 @@ RegisterLiveness::RegisterLiveness(FuncOp func) : chip(&func.getTarget()) {
 FailureOr<RegisterLiveness> RegisterLiveness::compute(FuncOp func) {
   RegisterLiveness liveness(func);
   Scan scan(liveness);
+  // LLVM leaves blocks behind when it folds a branch. They overwrite nothing.
+  DenseSet<Block *> reachable;
+  if (!func.getBody().empty())
+    reachable.insert_range(llvm::depth_first(&func.getBody().front()));
   SetVector<Block *> worklist(llvm::from_range,
                               llvm::make_pointer_range(func.getBody()));
   while (!worklist.empty()) {
     Block *block = worklist.pop_back_val();
+    if (!reachable.contains(block))
+      continue;
     if (failed(scan.run(*block, nullptr)))
       return failure();
     // Needs only ever grow, so their number tells whether they changed.
