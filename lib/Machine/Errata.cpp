@@ -272,7 +272,7 @@ llvm::ArrayRef<Erratum> gcn::getErrata() {
     {"mfma-chain", fromCDNA2, {MFMA, Result}, {MFMA, Addend}, R::WaitStates, untilMFMAForwards, isChain},
     {"mfma-source", fromCDNA2, {XDL, Addend}, {VALU, Result}, R::WaitStates, untilMFMAHasRead},
 
-    {"wide-store", beforeGFX10, {VMEM, Data}, {VALU, Result}, R::WaitStates, untilStoreHasRead},
+    {"wide-store", beforeGFX10, {VMEM, Data}, {VALU | MFMA, Result}, R::WaitStates, untilStoreHasRead},
     {"replayed-vector-load", replaysClauses, {VMEM, Source}, {VMEM, Result}, R::ClauseBreak, always<1>},
     {"replayed-scalar-load", replaysClauses, {SMEM, ScalarSource}, {SMEM, ScalarResult}, R::ClauseBreak, always<1>},
 
