@@ -218,10 +218,8 @@ std::pair<Value, int64_t> select::splitOffset(const Selector &selector,
                                               Value address, AddressKind kind) {
   InstOp sum = selector.look(address, G_ADD);
   Source offset = sum ? resolve(sum->getOperand(1)) : Source(address);
-  // These compare the register itself with a limit.
-  bool isChecked = kind == AddressKind::Scratch || kind == AddressKind::Buffer;
   if (offset.value || !holdsOffset(selector.chip, kind, offset.constant) ||
-      (isChecked && !(sum.getProperties().flags & NoUnsignedWrap)))
+      (isRangeChecked(kind) && !(sum.getProperties().flags & NoUnsignedWrap)))
     return {address, 0};
   return {sum->getOperand(0), offset.constant};
 }

@@ -25,10 +25,14 @@ struct Access {
   MemoryAccess described;
 };
 
+/// The resource, the scalar offset and the options of a buffer access.
+using BufferOperands = std::tuple<Value, Value, int64_t>;
+
 /// Accesses from one base, of one kind.
 struct Group {
   Value base;
   AddressKind kind;
+  BufferOperands buffer;
   bool stores;
   SmallVector<Access, 2> members;
 };
@@ -51,12 +55,29 @@ private:
   static constexpr unsigned unwritten = NumMemorySpaces;
 
   Selector &s;
-  llvm::MapVector<std::tuple<Value, unsigned, unsigned>, Group>
+  llvm::MapVector<std::tuple<Value, unsigned, unsigned, BufferOperands>, Group>
       loadGroups[NumMemorySpaces + 1];
   /// Stores from two bases may overlap, so only one group of them is open.
   Group storeGroups[NumMemorySpaces + 1];
 };
 } // namespace
+
+/// The hardware checks each word of a raw access against the buffer's end, so a
+/// joined one gives what its parts give. Swizzled words are no neighbours.
+static std::optional<BufferOperands> matchRawBuffer(const Selector &s,
+                                                    InstOp op) {
+  StringRef name = getIntrinsic(op);
+  if (!name.consume_front("llvm.amdgcn.raw."))
+    return std::nullopt;
+  name.consume_front("ptr.");
+  if (name != "buffer.load" && name != "buffer.store")
+    return std::nullopt;
+  int64_t options = getArguments(op).back().getImmediate();
+  if (options & s.facts.swizzleBit)
+    return std::nullopt;
+  ValueRange last = op->getOperands().take_back(3);
+  return BufferOperands(last[0], last[2], options);
+}
 
 static const Access &findPlace(const Group &group, ArrayRef<Access> run) {
   auto isEarlier = [](const Access &a, const Access &b) {
@@ -79,8 +100,7 @@ Value Merger::buildAddress(const Group &group, int64_t offset) {
   if (!group.base)
     return constant;
   InstOp sum = s.build(G_ADD, group.base.getType(), {group.base, constant});
-  sum.getProperties().flags =
-      group.kind == AddressKind::Scratch ? NoUnsignedWrap : 0;
+  sum.getProperties().flags = isRangeChecked(group.kind) ? NoUnsignedWrap : 0;
   return sum->getResult(0);
 }
 
@@ -110,7 +130,7 @@ static MemoryAttr describe(MLIRContext *context, ArrayRef<Access> parts,
 }
 
 void Merger::join(const Group &group, ArrayRef<Access> run) {
-  InstOp place = findPlace(group, run).op, joined;
+  InstOp place = findPlace(group, run).op;
   s.startAt(place);
   unsigned size = run.back().end() - run.front().offset;
   Value address = buildAddress(group, run.front().offset);
@@ -118,16 +138,21 @@ void Merger::join(const Group &group, ArrayRef<Access> run) {
       ValType::get(place.getContext(),
                    group.kind == AddressKind::Scalar ? Bank::SGPR : Bank::VGPR,
                    Shape::scalar(8 * size));
+  SmallVector<Input, 6> inputs = {address};
+  if (auto [resource, waves, options] = group.buffer; resource)
+    inputs = {resource, address, waves, options};
   if (group.stores) {
     auto parts = llvm::map_to_vector(
         run, [](Access store) { return Input(store.op->getOperand(0)); });
-    joined =
-        s.build(G_STORE, {},
-                {s.build(G_MERGE_VALUES, type, parts)->getResult(0), address});
-  } else {
-    joined = s.build(G_LOAD, type, {address});
-    distribute(s, joined->getResult(0), run);
+    inputs.insert(inputs.begin(),
+                  s.build(G_MERGE_VALUES, type, parts)->getResult(0));
   }
+  if (group.kind == AddressKind::Buffer)
+    inputs.insert(inputs.begin(), place.getMachineOperands()[!group.stores]);
+  InstOp joined = s.build(
+      place.getOpcode(), ArrayRef<Type>(type).drop_front(group.stores), inputs);
+  if (!group.stores)
+    distribute(s, joined->getResult(0), run);
   joined.getProperties().memory = {describe(place.getContext(), run, size)};
   for (Access part : run)
     part.op.erase();
@@ -227,12 +252,13 @@ void Merger::visit(InstOp op, unsigned position) {
   MemoryAccess access = getAccess(op);
   AddressKind kind = getAddressKind(access.addressSpace);
   bool stores = effect.writes;
-  bool isCandidate =
-      (op.getOpcode() == G_LOAD || op.getOpcode() == G_STORE) &&
-      described.size() == 1 && !effect.isFence && kind != AddressKind::Flat &&
-      llvm::popcount(effect.spaces) <= 1 && access.shape.getBits() % 32 == 0 &&
-      access.alignment >= 4 &&
-      access.ordering == llvm::AtomicOrdering::NotAtomic;
+  std::optional<BufferOperands> buffer = matchRawBuffer(s, op);
+  bool isPlain = (op.getOpcode() == G_LOAD || op.getOpcode() == G_STORE) &&
+                 kind != AddressKind::Flat && access.alignment >= 4;
+  bool isCandidate = (isPlain || buffer) && described.size() == 1 &&
+                     !effect.isFence && llvm::popcount(effect.spaces) <= 1 &&
+                     access.shape.getBits() % 32 == 0 &&
+                     access.ordering == llvm::AtomicOrdering::NotAtomic;
   // A load rises to the first of its group, and a store sinks to the last.
   for (unsigned space = 0; space < NumMemorySpaces; ++space)
     if (effect.touches(space) && (!isCandidate || effect.isUnwritten))
@@ -245,15 +271,17 @@ void Merger::visit(InstOp op, unsigned position) {
   if (!stores && isScalar(op->getResult(0)))
     kind = AddressKind::Scalar;
   s.startAt(op);
-  auto [base, offset] = splitOffset(s, op->getOperand(stores), kind);
+  auto [base, offset] =
+      splitOffset(s, op->getOperand(stores + buffer.has_value()), kind);
   if (std::optional<uint64_t> fixed = getConstant(base);
-      fixed && kind == AddressKind::LDS &&
+      fixed && (kind == AddressKind::LDS || buffer) &&
       holdsOffset(s.chip, kind, *fixed + offset))
     std::tie(base, offset) = std::pair(Value(), offset + *fixed);
   Access own{op, offset, access.shape.getBits() / 8, position, access};
+  BufferOperands shared = buffer.value_or(BufferOperands());
   Group &open = storeGroups[memory];
   bool isApart =
-      open.base == base && open.kind == kind &&
+      open.base == base && open.kind == kind && open.buffer == shared &&
       open.members.size() < largestGroup &&
       llvm::all_of(
           open.members,
@@ -262,14 +290,14 @@ void Merger::visit(InstOp op, unsigned position) {
                    (!stores || other.described.flags == access.flags);
           });
   close(memory, stores, !isApart);
-  Group &group =
-      stores
-          ? open
-          : loadGroups[memory][{base, llvm::to_underlying(kind), access.flags}];
+  Group &group = stores ? open
+                        : loadGroups[memory][{base, llvm::to_underlying(kind),
+                                              access.flags, shared}];
   if (group.members.size() == largestGroup)
     finish(group);
   group.base = base;
   group.kind = kind;
+  group.buffer = shared;
   group.stores = stores;
   group.members.push_back(own);
 }

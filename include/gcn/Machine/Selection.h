@@ -39,6 +39,12 @@ unsigned getTupleAlignment(const Chip &chip, Bank bank, unsigned words);
 
 enum class AddressKind { Scalar, Global, Flat, Scratch, Buffer, LDS };
 
+/// Whether the address register itself is compared with a limit, so that only
+/// an offset that cannot wrap may be folded.
+inline bool isRangeChecked(AddressKind kind) {
+  return kind == AddressKind::Scratch || kind == AddressKind::Buffer;
+}
+
 /// For a vector access to one of LLVM's address spaces.
 AddressKind getAddressKind(unsigned addressSpace);
 

@@ -104,8 +104,7 @@ Reg Translator::offsetPointer(Reg pointer, Reg offset) {
 Reg Translator::formAddress(Reg address, int64_t offset, AddressKind kind) {
   auto [base, fixed] = splitLastConstant(address);
   offset += fixed;
-  // These compare the register itself with a limit, so it must not be negative.
-  bool isChecked = kind == AddressKind::Scratch || kind == AddressKind::Buffer;
+  bool isChecked = isRangeChecked(kind);
   bool isExact = build.getKnown(base).isNonNegative() || !fixed ||
                  (offset >= fixed &&
                   cast<InstOp>(address.getDefiningOp()).getProperties().flags &
