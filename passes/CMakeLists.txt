@@ -70,6 +70,7 @@ gcn_add_library(GCNPasses
   Select/Select.cpp
   Select/Sink.cpp
   Select/SmallFloats.cpp
+  Select/SubWords.cpp
   Select/Wave.cpp
   LINK GCNDialect)
 add_dependencies(GCNPasses GCNPassesIncGen)

@@ -13,6 +13,6 @@ if gcnc "$kernel" --mcpu=gfx942 --patterns="$here/illegal.pdll" -o illegal.hsaco
 fi
 
 # Two optimisations that compute their immediates, and the check that they keep all results.
-both=(--patterns="$here/bytes.pdll" --patterns="$here/multiply.pdll")
+both=(--patterns="$here/funnel.pdll" --patterns="$here/multiply.pdll")
 gcnc "$here/checksum.ll" --mcpu=gfx942 "${both[@]}" --emit=asm -o - | grep '^.v_'
 gcn-fuzz --check-rewrites --kernel="$here/checksum.ll" --targets=gfx942 "${both[@]}"

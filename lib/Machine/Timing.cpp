@@ -144,10 +144,8 @@ static unsigned getHazardSlots(const Chip &chip, unsigned producer,
     return 0;
   if (hasFormat(producer, Format::Transcendental))
     return getTiming(chip, producer).issue / 4 + 1;
-  return readsOtherLanes(consumer) ||
-                 hasFormat(producer, Format::SDWA | Format::VOP3P)
-             ? 2
-             : 0;
+  return readsOtherLanes(consumer) || hasFormat(producer, Format::VOP3P) ? 2
+                                                                         : 0;
 }
 
 unsigned gcn::getHazardDistance(const Chip &chip, unsigned producer,

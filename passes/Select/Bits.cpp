@@ -30,9 +30,8 @@ static Value buildField(Selector &s, Value word, unsigned first, unsigned count,
                   {word, int(count << 16 | first)});
 }
 
-/// The word and the position from which a shift brings `count` bits down.
-static std::pair<Value, unsigned> findField(const Selector &s, Value value,
-                                            unsigned count) {
+std::pair<Value, unsigned> select::findField(const Selector &s, Value value,
+                                             unsigned count) {
   for (unsigned opcode : {G_LSHR, G_ASHR})
     if (InstOp shift = s.look(value, opcode);
         isWord(shift) && isScalar(shift->getOperand(0)) == isScalar(value))

@@ -115,6 +115,8 @@ InstOp Selector::vectorInst(Opcode wanted, ArrayRef<Source> given,
                             ArrayRef<Modifier> options, unsigned freedom) {
   if (!wanted)
     return nullptr;
+  if (InstOp folded = options.empty() ? foldSubWords(*wanted, given) : nullptr)
+    return folded;
   bool commutes = freedom & Commutes;
   SmallVector<Source, 4> sources = llvm::map_to_vector<4>(given, resolve);
   unsigned opcode = (options.empty() ? findShortForm(*wanted, sources, commutes)

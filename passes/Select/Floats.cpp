@@ -203,13 +203,7 @@ static LogicalResult convertFormat(Selector &s, InstOp op) {
   Value operand = op->getOperand(0);
   Source source = s.getFloatSource(operand);
   Value word = getWidth(operand) == 16 ? s.findHighHalf(source.value) : nullptr;
-  if (word && s.chip.hasOpcode(V_CVT_F32_F16_sdwa)) {
-    constexpr int highWord = 5;
-    return s.replace(op, s.vector(V_CVT_F32_F16_sdwa,
-                                  Source(word, source.modifiers),
-                                  {{OperandName::src0_sel, highWord}}));
-  }
-  if (word)
+  if (word && !s.chip.hasOpcode(V_CVT_F32_F16_sdwa))
     return s.replace(
         op, s.vector(V_FMA_MIX_F32,
                      {{word, *source.modifiers | LowFromHigh | HighFromHigh},

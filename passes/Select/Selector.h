@@ -32,7 +32,8 @@ enum SourceModifier : unsigned {
   Neg = 1,
   Abs = 2,
   LowFromHigh = 4,
-  HighFromHigh = 8
+  HighFromHigh = 8,
+  SignExtend = 16
 };
 
 /// An input of an ALU instruction, which the emitter makes legal.
@@ -179,6 +180,8 @@ private:
   mlir::Block *findHighestBlock(Value value) const;
   Opcode findShortForm(unsigned opcode, llvm::MutableArrayRef<Source> sources,
                        bool commutes) const;
+  /// Null if no source is a byte or a half that the instruction can extract.
+  InstOp foldSubWords(unsigned opcode, llvm::ArrayRef<Source> sources);
 
   mlir::Operation *root = nullptr;
   unsigned rootNumber = 0;
@@ -204,6 +207,9 @@ llvm::StringRef getFloatSuffix(Value value);
 std::string getOpcodeStem(InstOp intrinsic);
 /// The inputs of a `g_intrinsic` after its name.
 llvm::ArrayRef<Operand> getArguments(InstOp intrinsic);
+/// The word and the position from which a shift brings `count` bits down.
+std::pair<Value, unsigned> findField(const Selector &s, Value value,
+                                     unsigned count);
 /// Whether the op multiplies two words to a pair, and if they have signs.
 std::optional<bool> isWideProduct(InstOp op);
 /// An address as a register and the constant that an instruction can add.
