@@ -31,6 +31,7 @@ gcn_add_library(GCNFrontendLLVMIR
   Module.cpp
   Overflow.cpp
   Packing.cpp
+  Polynomial.cpp
   Prepare.cpp
   Stack.cpp
   Structure.cpp
@@ -38,5 +39,6 @@ gcn_add_library(GCNFrontendLLVMIR
   Values.cpp
   Variables.cpp
   WaveIntrinsics.cpp
+  WrappingIndices.cpp
   LINK GCNBridge)
 

@@ -88,6 +88,9 @@ void Preparer::shapeControlFlow(Function &function) {
     apply("lower-switch", function);
   if (removeUnreachableBlocks(function))
     forget(function);
+  if (limitNesting(function, get<DominatorTreeAnalysis>(function),
+                   get<LoopAnalysis>(function)))
+    forget(function);
   auto diverges = [&](const BasicBlock &block) {
     return get<UniformityInfoAnalysis>(function).hasDivergentTerminator(block);
   };
@@ -211,6 +214,8 @@ void Preparer::run(Function &function) {
     forget(function);
   expandInstructions(function);
   if (chainAddresses(function))
+    forget(function);
+  if (chainWrappingIndices(function, get<LoopAnalysis>(function)))
     forget(function);
   if (gainsByStrengthReduction(function, get<LoopAnalysis>(function)))
     reduceStrength(function);

@@ -49,6 +49,9 @@ bool lowerDynamicStack(llvm::Function &function);
 /// Derives global addresses from earlier ones of their block. Returns whether
 /// it did.
 bool chainAddresses(llvm::Function &function);
+/// The same for the accesses that are left, whose 32-bit indices may wrap.
+bool chainWrappingIndices(llvm::Function &function,
+                          const llvm::LoopInfo &loops);
 
 /// One block with a matrix instruction, between a preheader and one exit.
 bool isMatrixLoop(const llvm::Loop &loop);
@@ -74,6 +77,13 @@ bool structureNested(llvm::Function &function,
 /// to one block each. Returns false, and changes nothing, if that cannot help.
 bool joinArms(llvm::Function &function, const llvm::DominatorTree &dominance,
               const llvm::LoopInfo &loops, llvm::UniformityInfo &uniformity);
+
+/// Each early exit nests all that follows it, and divergence takes time by the
+/// square of that depth. This puts stretches of them one after another. Returns
+/// false if it surely changed nothing.
+bool limitNesting(llvm::Function &function,
+                  const llvm::DominatorTree &dominance,
+                  const llvm::LoopInfo &loops);
 
 /// Runs each of LLVM's utilities only on a function that has work for it.
 class Preparer {

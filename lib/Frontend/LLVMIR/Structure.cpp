@@ -16,6 +16,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ControlFlowUtils.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace gcn;
 using namespace llvm;
@@ -178,6 +179,22 @@ static SmallVector<BasicBlock *> findArms(BasicBlock *head,
   return blocks;
 }
 
+/// A hub can take over the edges of no other block.
+static bool hasPlainBranch(const BasicBlock *block) {
+  auto *branch = dyn_cast<BranchInst>(block->getTerminator());
+  return branch && !(branch->isConditional() && block->getUniqueSuccessor());
+}
+
+/// Has the edges from `block` to any of `ends` go through the hub.
+static void leadToHub(ControlFlowHub &hub, BasicBlock *block,
+                      ArrayRef<BasicBlock *> ends) {
+  BasicBlock *ways[2] = {};
+  for (auto [way, successor] : zip(ways, successors(block)))
+    way = is_contained(ends, successor) ? successor : nullptr;
+  if (ways[0] || ways[1])
+    hub.addBranch(block, ways[0], ways[1]);
+}
+
 bool banking::joinArms(Function &function, const DominatorTree &dominance,
                        const LoopInfo &loops, UniformityInfo &uniformity) {
   ReversePostOrderTraversal<Function *> order(&function);
@@ -211,18 +228,9 @@ bool banking::joinArms(Function &function, const DominatorTree &dominance,
     ControlFlowHub &hub = hubs.emplace_back();
     for (BasicBlock *block : findArms(head, dominance)) {
       taken.insert(block);
-      auto *exit = dyn_cast<BranchInst>(block->getTerminator());
-      if (!exit || (block != head && isOutside(block)) ||
-          (exit->isConditional() && block->getUniqueSuccessor()))
+      if (!hasPlainBranch(block) || (block != head && isOutside(block)))
         return false;
-      auto getEnd = [&](unsigned way) {
-        return way < exit->getNumSuccessors() &&
-                       ends.contains(exit->getSuccessor(way))
-                   ? exit->getSuccessor(way)
-                   : nullptr;
-      };
-      if (getEnd(0) || getEnd(1))
-        hub.addBranch(block, getEnd(0), getEnd(1));
+      leadToHub(hub, block, ends.getArrayRef());
     }
   }
   for (ControlFlowHub &hub : hubs) {
@@ -230,4 +238,86 @@ bool banking::joinArms(Function &function, const DominatorTree &dominance,
     hub.finalize(/*DTU=*/nullptr, guards, "");
   }
   return !hubs.empty();
+}
+
+/// Has `exits` to `join`, and the one edge to `next`, meet in a new block. The
+/// dominators of `next` are `spine`, which starts with one of all the exits.
+static BasicBlock *endStretch(ArrayRef<BasicBlock *> spine,
+                              SmallVector<BasicBlock *> exits, BasicBlock *next,
+                              BasicBlock *join) {
+  if (!is_contained(exits, next->getSinglePredecessor()))
+    exits.push_back(next->getSinglePredecessor());
+  ControlFlowHub hub;
+  for (BasicBlock *exit : exits)
+    leadToHub(hub, exit, {next, join});
+  SmallVector<BasicBlock *> guards;
+  hub.finalize(/*DTU=*/nullptr, guards, "");
+  for (BasicBlock *block : spine.drop_front())
+    for (Instruction &op : *block) {
+      if (!op.isUsedOutsideOfBlock(block))
+        continue;
+      SSAUpdater updater;
+      updater.Initialize(op.getType(), "");
+      updater.AddAvailableValue(spine.front(), PoisonValue::get(op.getType()));
+      updater.AddAvailableValue(block, &op);
+      for (Use &use : make_early_inc_range(op.uses()))
+        updater.RewriteUseAfterInsertions(use);
+    }
+  return guards.front();
+}
+
+bool banking::limitNesting(Function &function, const DominatorTree &dominance,
+                           const LoopInfo &loops) {
+  // A hub costs a few scalar instructions, and each level of nesting a mask.
+  constexpr unsigned stretch = 32;
+  SmallVector<BasicBlock *> joins;
+  for (BasicBlock &block : function)
+    if (block.hasNPredecessorsOrMore(2 * stretch) &&
+        !loops.isLoopHeader(&block) &&
+        all_of(predecessors(&block), hasPlainBranch))
+      joins.push_back(&block);
+  if (joins.empty())
+    return false;
+  DenseMap<BasicBlock *, Frontier> frontiers = findFrontiers(dominance);
+  dominance.updateDFSNumbers();
+  for (BasicBlock *join : joins) {
+    auto sources = map_to_vector(predecessors(join), [&](BasicBlock *block) {
+      return dominance.getNode(block);
+    });
+    sort(sources, [](DomTreeNode *a, DomTreeNode *b) {
+      return a->getDFSNumIn() < b->getDFSNumIn();
+    });
+    ArrayRef<DomTreeNode *> rest = sources;
+    auto findBelow = [&](DomTreeNode *node) {
+      auto skipTo = [&](unsigned number) {
+        return partition_point(rest, [&](DomTreeNode *source) {
+          return source->getDFSNumIn() < number;
+        });
+      };
+      return ArrayRef(skipTo(node->getDFSNumIn()),
+                      skipTo(node->getDFSNumOut()));
+    };
+    // This goes down the dominator tree, to where most of the exits are.
+    DomTreeNode *node = dominance.getNode(join)->getIDom();
+    SmallVector<BasicBlock *> spine, exits;
+    while (rest.size() > stretch) {
+      spine.push_back(node->getBlock());
+      node = *max_element(node->children(), [&](auto *a, auto *b) {
+        return findBelow(a).size() < findBelow(b).size();
+      });
+      ArrayRef<DomTreeNode *> below = findBelow(node);
+      for (DomTreeNode *source :
+           concat<DomTreeNode *const>(ArrayRef(rest.begin(), below.begin()),
+                                      ArrayRef(below.end(), rest.end())))
+        exits.push_back(source->getBlock());
+      rest = below;
+      BasicBlock *next = node->getBlock(), *from = next->getSinglePredecessor();
+      if (std::min(spine.size(), exits.size()) >= stretch && from &&
+          hasPlainBranch(from) &&
+          frontiers[next].getArrayRef() == ArrayRef(join) &&
+          loops.getLoopFor(next) == loops.getLoopFor(join))
+        spine = exits = {endStretch(spine, exits, next, join)};
+    }
+  }
+  return true;
 }
