@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Schedule/Scheduler.h"
 #include "gcn/Machine/Counters.h"
 #include "gcn/Passes/Reopen.h"
 #include "gcn/Passes/Strategy.h"
@@ -125,16 +126,6 @@ void GraphBuilder::add(InstOp inst) {
   addMemoryEdges(inst, insts.size() - 1);
 }
 
-/// Views emit nothing, and go where they are first needed.
-static void moveWithViews(Operation *op, Operation *end,
-                          DenseSet<Operation *> &unplaced) {
-  if (!unplaced.erase(op))
-    return;
-  for (Value input : op->getOperands())
-    moveWithViews(input.getDefiningOp(), end, unplaced);
-  op->moveBefore(end);
-}
-
 static void scheduleRegion(ArrayRef<Operation *> ops, Operation *end,
                            const Chip &chip) {
   GraphBuilder builder(chip);
@@ -150,9 +141,9 @@ static void scheduleRegion(ArrayRef<Operation *> ops, Operation *end,
   for (unsigned index : Strategy().schedule(
            program, builder.graph,
            llvm::to_vector(llvm::seq(builder.graph.size())), {}))
-    moveWithViews(builder.insts[index], end, unplaced);
+    moveWithInputs(builder.insts[index], end, unplaced);
   for (Operation *op : ops)
-    moveWithViews(op, end, unplaced);
+    moveWithInputs(op, end, unplaced);
 }
 
 LogicalResult gcn::reschedule(FuncOp func) {

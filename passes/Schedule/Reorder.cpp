@@ -8,9 +8,7 @@ using namespace gcn;
 using namespace gcn::alloc;
 using namespace mlir;
 
-/// Moves `op` to just before `end`, after the views and the copies that it
-/// needs, which have no node of their own.
-static void moveWithInputs(Operation *op, Operation *end,
+void alloc::moveWithInputs(Operation *op, Operation *end,
                            DenseSet<Operation *> &unplaced) {
   if (!unplaced.erase(op))
     return;

@@ -53,6 +53,10 @@ std::vector<unsigned> orderForPressure(const DependenceGraph &graph,
 std::vector<int> findDeadlines(const DependenceGraph &graph,
                                llvm::ArrayRef<unsigned> base, bool hasMatrix);
 
+/// Moves `op` to just before `end`, after those of its inputs that are still
+/// unplaced: views and copies, which have no node of their own.
+void moveWithInputs(mlir::Operation *op, mlir::Operation *end,
+                    llvm::DenseSet<mlir::Operation *> &unplaced);
 /// Moves the ops that the program was built from into its order.
 void reorderOps(const Program &program);
 
