@@ -1,6 +1,7 @@
 //===- Case.cpp - A kernel with its launch --------------------------------===//
 
 #include "Case.h"
+#include "gcn/Frontend/Options.h"
 #include "gcn/Machine/Chip.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -10,6 +11,12 @@
 
 using namespace llvm;
 using namespace gcn::fuzz;
+
+void gcn::fuzz::Target::choose(InputOptions &options) const {
+  options.chip = chip;
+  if (!features.empty())
+    options.features = features;
+}
 
 Expected<gcn::fuzz::Target> gcn::fuzz::Target::parse(StringRef name) {
   Target target;

@@ -8,11 +8,18 @@
 
 #include <random>
 
+namespace gcn {
+struct InputOptions;
+} // namespace gcn
+
 namespace gcn::fuzz {
 
 struct Target {
   /// A chip's name, with `-w64` for 64 lanes where the default is 32.
   static llvm::Expected<Target> parse(llvm::StringRef name);
+
+  /// Without features of its own, it leaves those of the options.
+  void choose(InputOptions &options) const;
 
   std::string name, chip, features;
   unsigned waveSize = 64;

@@ -71,9 +71,7 @@ Expected<Route> Route::parse(StringRef name) {
 static CompileResult compileAll(ArrayRef<Entrant> entrants,
                                 CompileOptions options) {
   const Case &first = *entrants.front().test;
-  options.chip = first.target->chip;
-  if (!first.target->features.empty())
-    options.features = first.target->features;
+  first.target->choose(options);
   std::string source;
   raw_string_ostream out(source);
   if (first.isGPUDialect) {

@@ -147,9 +147,7 @@ Expected<bool> fuzz::tryUserKernel(MemoryBufferRef kernel, StringRef launchPath,
     return file.takeError();
   const sim::Launch &launch = file->getLaunch();
   InputOptions options = route.options;
-  options.chip = target.chip;
-  if (!target.features.empty())
-    options.features = target.features;
+  target.choose(options);
   Unit unit(kernel.getBufferIdentifier(), options);
   unit.isLinked = true;
   if (failed(readInput(unit, kernel)) || unit.hasErrors())

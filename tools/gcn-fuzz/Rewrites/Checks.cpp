@@ -20,9 +20,7 @@ static constexpr unsigned drawsForEachFiring = 30;
 
 static CompileResult compileFor(const fuzz::Target &target,
                                 MemoryBufferRef input, CompileOptions options) {
-  options.chip = target.chip;
-  if (!target.features.empty())
-    options.features = target.features;
+  target.choose(options);
   options.reportsCode = false;
   return compile(input, options);
 }
@@ -97,7 +95,7 @@ void RewriteChecker::checkRule(const Rule &rule, ArrayRef<Target> targets,
   }
   // Another draw has taken the place of each that was left out.
   if (tally.right)
-    tally.gap = Tally().gap;
+    tally.gap.clear();
 }
 
 Error RewriteChecker::checkPatterns(MemoryBufferRef kernel,
@@ -143,8 +141,9 @@ bool RewriteChecker::finish(bool needsAll) {
     ++(isRight ? right : unchecked);
     firings += tally.right;
     if (!isRight)
-      out << name << " is not checked: " << tally.gap << '\n';
-    else if (needsAll && tally.gap != Tally().gap)
+      out << name << " is not checked: "
+          << (tally.gap.empty() ? "it never fired" : tally.gap) << '\n';
+    else if (needsAll && !tally.gap.empty())
       out << name << " is not checked in some firings: " << tally.gap << '\n';
   }
   out << right << " right in " << firings << " firings, " << wrong << " wrong, "

@@ -32,8 +32,8 @@ private:
   struct Tally {
     unsigned right = 0;
     bool isWrong = false;
-    /// Why firings were left out, or why there were none.
-    std::string gap = "it never fired";
+    /// Why firings were left out, if any were.
+    std::string gap;
   };
   void record(const std::string &name, const Target &target,
               const llvm::Twine &code,
