@@ -20,7 +20,7 @@
 using namespace llvm;
 using namespace gcn;
 
-void BarrierPadding::insert(MachineFunction &function) {
+void Padding::followBarriers(MachineFunction &function) {
   const MCInstrDesc &nop =
       function.getSubtarget().getInstrInfo()->get(opcode::S_NOP);
   for (MachineBasicBlock &block : function)
@@ -32,7 +32,39 @@ void BarrierPadding::insert(MachineFunction &function) {
     }
 }
 
-void BarrierPadding::remove() {
+static Register getMovedVGPR(const MachineInstr &instr) {
+  if (!instr.isCopy() && instr.getOpcode() != opcode::V_MOV_B32_e32 &&
+      instr.getOpcode() != opcode::V_MOV_B16_t16_e32)
+    return {};
+  const MachineOperand &source = instr.getOperand(1);
+  return source.isReg() && source.getReg().isPhysical() &&
+                 PhysReg(source.getReg()).isVector()
+             ? source.getReg()
+             : Register();
+}
+
+void Padding::rereadMovedRegisters(MachineFunction &function) {
+  const TargetRegisterInfo *registers =
+      function.getSubtarget().getRegisterInfo();
+  for (MachineBasicBlock &block : function) {
+    bool hasLaterMove = false, crosses = false;
+    for (MachineInstr &instr : reverse(block)) {
+      crosses |= hasLaterMove &&
+                 (instr.isCall() ||
+                  instr.modifiesRegister(PhysReg::exec(64).getId(), registers));
+      Register source = getMovedVGPR(instr);
+      hasLaterMove |= source.isValid();
+      if (source && crosses)
+        padding.push_back(
+            BuildMI(block, std::next(MachineBasicBlock::iterator(instr)),
+                    DebugLoc(), getDesc(opcode::S_NOP))
+                .addImm(0)
+                .addReg(source, RegState::Implicit | RegState::Undef));
+    }
+  }
+}
+
+void Padding::remove() {
   while (!padding.empty())
     padding.pop_back_val()->eraseFromBundle();
 }

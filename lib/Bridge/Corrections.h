@@ -20,12 +20,17 @@ namespace gcn {
 
 class Chip;
 
-/// `amdgpu-lower-vgpr-encoding` hoists an `s_set_vgpr_msb` over a barrier that
-/// directly precedes it, and then over one instruction too many, which so gets
-/// other registers. While it runs, a no-op follows each barrier.
-class BarrierPadding {
+/// No-ops that stand in the way of one pass, while it runs.
+class Padding {
 public:
-  void insert(llvm::MachineFunction &function);
+  /// `amdgpu-lower-vgpr-encoding` hoists an `s_set_vgpr_msb` over a barrier
+  /// that directly precedes it, and then over one instruction too many, which
+  /// so gets other registers.
+  void followBarriers(llvm::MachineFunction &function);
+  /// `si-shrink-instructions` makes `v_swap_b32` of three moves, also across a
+  /// call that overwrites the registers, or a write of EXEC. It leaves a move
+  /// whose source is read again.
+  void rereadMovedRegisters(llvm::MachineFunction &function);
   void remove();
 
 private:

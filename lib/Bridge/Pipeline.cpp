@@ -130,7 +130,7 @@ private:
   SmallVector<Pass *> tail;
   bool isInSlice, isPrepared = false, isPastCuts = false, isBypassing = false;
   DenseMap<Function *, GlobalValue::LinkageTypes> skipped;
-  BarrierPadding padding;
+  Padding padding;
   LostWaits waits;
   legacy::PassManager manager;
 };
@@ -266,10 +266,13 @@ void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
       functions->getTarget().getMCSubtargetInfo()->checkFeatures(
           "+1024-addressable-vgprs");
   if (needsPadding)
-    addOnCode([this](MachineFunction &code) { padding.insert(code); });
+    addOnCode([this](MachineFunction &code) { padding.followBarriers(code); });
+  if (name == pass::shrinks)
+    addOnCode(
+        [this](MachineFunction &code) { padding.rereadMovedRegisters(code); });
   for (Pass *step : withGuards(pass, name))
     manager.add(step);
-  if (needsPadding)
+  if (needsPadding || name == pass::shrinks)
     addOnCode([this](MachineFunction &) { padding.remove(); });
   if (name == pass::insertsWaits)
     addOnCode([this](MachineFunction &code) { waits.restore(code, chip); });

@@ -22,7 +22,7 @@ inline constexpr llvm::StringLiteral
     translatesIR = "irtranslator", selectsBanks = "regbankselect",
     fixesScalarCopies = "si-fix-sgpr-copies",
     finishesSelection = "finalize-isel", foldsOperands = "si-fold-operands",
-    combinesDPP = "gcn-dpp-combine",
+    combinesDPP = "gcn-dpp-combine", shrinks = "si-shrink-instructions",
     propagatesClobbers = "reg-usage-propagation", forwardsCopies = "machine-cp",
     fixesVectorCopies = "si-fix-vgpr-copies", expandsPseudos = "postrapseudos",
     schedulesLate = "postmisched", insertsWaits = "si-insert-waitcnts",
