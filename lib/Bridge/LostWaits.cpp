@@ -65,6 +65,20 @@ static bool mayOverwriteScalars(const MachineInstr &instr, const Chip &chip) {
          !getOpcodeName(opcode).starts_with("SCRATCH_");
 }
 
+/// LLVM's pass has a store wait for LDS too, if a scalar load names the same IR
+/// value. Two accesses that name none count as naming the same.
+static bool seemsToAliasEveryStore(const MachineInstr &instr) {
+  return hasFormat(instr.getOpcode(), unit::smem) &&
+         any_of(instr.memoperands(), [](const MachineMemOperand *memory) {
+           return !memory->getValue() && !memory->isInvariant();
+         });
+}
+
+void LostWaits::hide(MachineInstr &access) {
+  hidden.emplace_back(&access, access.memoperands());
+  access.dropMemRefs(*access.getMF());
+}
+
 void LostWaits::note(MachineFunction &function, const Chip &chip) {
   requests.clear();
   hasUntrackedLoads = false;
@@ -86,6 +100,8 @@ void LostWaits::note(MachineFunction &function, const Chip &chip) {
         wanted = counter::Load;
       hasUntrackedLoads |=
           isLoadIntoLDS(chip, instr.getOpcode()) || loadsWritableScalars(instr);
+      if (seemsToAliasEveryStore(instr))
+        hide(instr);
     }
     if (wanted)
       requests[{&block, nullptr}] = wanted;
@@ -219,11 +235,8 @@ void LostWaits::hideUnaffectedAccesses(MachineFunction &function,
     return;
   for (MachineBasicBlock &block : function)
     for (MachineInstr &instr : block.instrs())
-      if (hasFormat(instr.getOpcode(), unit::ds) &&
-          !all.hasTransferFor(instr)) {
-        hidden.emplace_back(&instr, instr.memoperands());
-        instr.dropMemRefs(function);
-      }
+      if (hasFormat(instr.getOpcode(), unit::ds) && !all.hasTransferFor(instr))
+        hide(instr);
 }
 
 static void insertWait(MachineBasicBlock &block, MachineInstr *before,

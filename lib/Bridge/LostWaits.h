@@ -41,6 +41,7 @@ public:
   bool trustsAuthor = false;
 
 private:
+  void hide(llvm::MachineInstr &access);
   void hideUnaffectedAccesses(llvm::MachineFunction &function,
                               const Chip &chip);
 
