@@ -131,7 +131,8 @@ bool alloc::hasSideEffects(const Node &node) {
 }
 
 bool alloc::isBoundary(const Node &node) {
-  return node.part != Node::Body || isCall(node) ||
+  // Whole-wave code among other code would switch lanes on and off often.
+  return node.part != Node::Body || isCall(node) || node.isWholeWave ||
          writesSpecialRegister(node) ||
          (node.kind == Node::Inst &&
           (node.opcode == opcode::S_SETPRIO ||

@@ -75,8 +75,7 @@ LogicalResult ProgramBuilder::buildBlock(BasicBlock &block) {
   for (Operation &op : *block.source) {
     if (failed(buildOp(&op)))
       return failure();
-    // Interleaving would switch lanes on and off all the time.
-    block.keepsOrder |= isWholeWave || op.getDiscardableAttr(keepOrderAttrName);
+    block.keepsOrder |= bool(op.getDiscardableAttr(keepOrderAttrName));
   }
   if (auto edges = dyn_cast<GotoOp>(block.source->back()))
     buildEdges(edges);

@@ -187,6 +187,14 @@ bool ProgramBuilder::lowerControlFlow(InstOp inst) {
   }
 }
 
+static void appendIncoming(BlockArgument argument,
+                           SmallVectorImpl<Value> &values) {
+  for (BlockOperand &edge : argument.getOwner()->getUses())
+    if (auto edges = dyn_cast<GotoOp>(edge.getOwner()))
+      values.push_back(
+          edges.getPassed()[edge.getOperandNumber()][argument.getArgNumber()]);
+}
+
 /// All that a `strict_wwm` depends on runs with every lane, back to the
 /// `v_set_inactive` that gives the inactive ones a value.
 LogicalResult ProgramBuilder::markWholeWaveCode() {
@@ -198,13 +206,17 @@ LogicalResult ProgramBuilder::markWholeWaveCode() {
     else
       worklist.push_back(root->getResult(0));
 
+  DenseSet<Value> merged;
   while (!worklist.empty()) {
     Value value = worklist.pop_back_val();
     Operation *op = value.getDefiningOp();
-    if (!op && isVector(value.getType()) &&
-        !value.getParentBlock()->isEntryBlock())
-      return decline(wholeWaveRoots.front(),
-                     "a whole-wave value is merged from several blocks");
+    if (!op && !value.getParentBlock()->isEntryBlock()) {
+      if (isVector(value.getType()))
+        return decline(wholeWaveRoots.front(),
+                       "a whole-wave value is merged from several blocks");
+      if (merged.insert(value).second)
+        appendIncoming(cast<BlockArgument>(value), worklist);
+    }
     if (!op || !wholeWave.insert(op).second)
       continue;
     auto inst = dyn_cast<InstOp>(op);

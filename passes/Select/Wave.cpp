@@ -67,9 +67,10 @@ static LogicalResult convertSetInactive(Selector &s, InstOp op) {
 }
 
 static LogicalResult convertWholeWave(Selector &s, InstOp op) {
-  Type word = s.getType(Bank::VGPR);
   Value source = op->getOperand(0);
-  return s.replace(op, isInVGPR(source)
+  Type word = s.getType(op->getResult(0));
+  // A scalar too may have been read from a lane that is not active.
+  return s.replace(op, resolve(source).value
                            ? s.build(STRICT_WWM, word, {source})->getResult(0)
                            : s.materialize(source, word));
 }

@@ -38,15 +38,18 @@ static void translateLaneMove(Translator &t, const CallInst &call) {
       input = build.toScalar(input.value);
   if (readsOneLane(id) && isScalar(inputs[1].value))
     return t.define(call, inputs[1].value);
+  bool endsWholeWave =
+      id == Intrinsic::amdgcn_strict_wwm || id == Intrinsic::amdgcn_wwm;
+  Bank bank = readsOneLane(id) || (endsWholeWave && isScalar(inputs[1].value))
+                  ? Bank::SGPR
+                  : Bank::VGPR;
   Bytes result;
   for (unsigned size = t.getSize(call.getType()); result.size() < size;) {
     SmallVector<Input, 8> words = inputs;
     for (auto [index, input] : enumerate(drop_begin(words)))
       if (isData(index))
         input = build.word(input.value, result.size() / 4);
-    InstOp moved = t.emitHardware(
-        call, build.getType(readsOneLane(id) ? Bank::SGPR : Bank::VGPR, s32),
-        words);
+    InstOp moved = t.emitHardware(call, build.getType(bank, s32), words);
     appendBytes(result, moved->getResult(0),
                 std::min<unsigned>(4, size - result.size()));
   }

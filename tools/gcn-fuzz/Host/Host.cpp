@@ -129,7 +129,8 @@ bool Interpreter::findWholeWaveCode(const Value *value) {
   if (getIntrinsic(value) == Intrinsic::amdgcn_set_inactive)
     return isa<ConstantInt>(instruction->getOperand(1));
   return (isa<BinaryOperator>(value) ||
-          getIntrinsic(value) == Intrinsic::amdgcn_update_dpp) &&
+          getIntrinsic(value) == Intrinsic::amdgcn_update_dpp ||
+          getIntrinsic(value) == Intrinsic::amdgcn_readlane) &&
          all_of(seq(countInputs(*instruction)), [&](unsigned index) {
            return findWholeWaveCode(instruction->getOperand(index));
          });

@@ -234,6 +234,10 @@ Value *Expressions::makeWholeWave() {
       {makeOperand(word, false), builder.getInt32(random.below(3))});
   for (unsigned steps = random.between(1, 3); steps--;)
     value = builder.CreateAdd(value, makeDPP(builder.getInt32(0), value));
+  if (random.chance(40))
+    value = builder.CreateIntrinsic(
+        word, Intrinsic::amdgcn_readlane,
+        {value, builder.getInt32(random.below(test.target->waveSize))});
   return builder.CreateIntrinsic(word, Intrinsic::amdgcn_strict_wwm, value);
 }
 
