@@ -124,7 +124,7 @@ void Preparer::expandInstructions(Function &function) {
       "sroa", "lower-constant-intrinsics", "scalarize-masked-mem-intrin",
 
       "infer-address-spaces", "amdgpu-promote-alloca-to-vector",
-      "amdgpu-atomic-optimizer<strategy=iterative>",
+      "amdgpu-atomic-optimizer<strategy=dpp>",
       // It turns an `or` of zero into an addition, and does not look at that.
       "atomic-expand,atomic-expand", "expand-ir-insts<O3>"};
   std::bitset<NumSteps> needed;
