@@ -289,10 +289,13 @@ FailureOr<Outcome> Allocator::attempt(unsigned slack) {
   coalesce(program, mergesPins);
   show("coalesce", program);
 
-  unsigned maskWords = program.hasWholeWaveCode ? chip.getLanes() / 32 : 0;
-  unsigned scalarLimit =
-      maskWords ? llvm::alignDown(std::max(budget.limits[SGPR], 2u) - 2, 2)
-                : budget.limits[SGPR];
+  unsigned scalarLimit = budget.limits[SGPR];
+  // Whole-wave code saves EXEC in a pair above all other values.
+  if (program.hasWholeWaveCode)
+    do
+      scalarLimit = llvm::alignDown(std::max(scalarLimit, 2u) - 2, 2);
+    while (scalarLimit &&
+           budget.reserved.overlaps(Span::ofWords(Bank::SGPR, scalarLimit, 2)));
   if (failed(fit(outcome, SGPR, scalarLimit, scalarGoal)))
     return failure();
   if (hasSpillSlots(program, Lanes)) {
