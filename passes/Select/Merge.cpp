@@ -44,6 +44,7 @@ public:
 
 private:
   void visit(InstOp op, unsigned position);
+  InstOp trim(InstOp load);
   void close(unsigned memory, bool loads, bool stores);
   void finish(Group &group);
   unsigned findRun(const Group &group, ArrayRef<Access> sorted) const;
@@ -245,6 +246,43 @@ void Merger::close(unsigned memory, bool loads, bool stores) {
     finish(storeGroups[memory]);
 }
 
+/// Drops the words at either end that nothing reads. LLVM's optimiser widens
+/// loads, also over words that another wave is writing.
+InstOp Merger::trim(InstOp load) {
+  Value whole = load->getResult(0);
+  int64_t begin = getWidth(whole) / 8, end = 0;
+  for (Operation *user : whole.getUsers()) {
+    InstOp part = InstOp::match(user, G_EXTRACT);
+    if (!part)
+      return load;
+    int64_t bit = part.getMachineOperands()[2].getImmediate();
+    begin = std::min(begin, bit / 32 * 4);
+    end = std::max<int64_t>(
+        end, llvm::divideCeil(bit + getWidth(part->getResult(0)), 32) * 4);
+  }
+  MemoryAccess access = getAccess(load);
+  AddressKind kind = getAddressKind(access.addressSpace);
+  access.alignment = llvm::MinAlign(access.alignment, begin);
+  if (end <= begin || end - begin == getWidth(whole) / 8 ||
+      (kind == AddressKind::LDS &&
+       llvm::PowerOf2Ceil(end - begin) > access.alignment))
+    return load;
+  s.startAt(load);
+  auto [base, offset] = splitOffset(s, load->getOperand(0), kind);
+  access.shape = Shape::scalar(8 * (end - begin));
+  InstOp narrow =
+      s.build(G_LOAD, ValType::get(load.getContext(), Bank::VGPR, access.shape),
+              {buildAddress({base, kind}, offset + begin)});
+  narrow.getProperties().memory = {MemoryAttr::get(load.getContext(), access)};
+  for (Operation *user : whole.getUsers()) {
+    Operand &bit = cast<InstOp>(user).getProperties().operands[2];
+    bit = Operand::immediate(bit.getImmediate() - 8 * begin);
+  }
+  whole.replaceAllUsesWith(narrow->getResult(0));
+  load.erase();
+  return narrow;
+}
+
 void Merger::visit(InstOp op, unsigned position) {
   constexpr unsigned largestGroup = 64;
   ArrayRef<MemoryAttr> described = op.getProperties().memory;
@@ -268,8 +306,12 @@ void Merger::visit(InstOp op, unsigned position) {
   unsigned memory =
       effect.isUnwritten ? unwritten : llvm::countr_zero(effect.spaces);
 
-  if (!stores && isScalar(op->getResult(0)))
+  if (!stores && isScalar(op->getResult(0))) {
     kind = AddressKind::Scalar;
+  } else if (!stores && isPlain) {
+    op = trim(op);
+    access = getAccess(op);
+  }
   s.startAt(op);
   auto [base, offset] =
       splitOffset(s, op->getOperand(stores + buffer.has_value()), kind);
