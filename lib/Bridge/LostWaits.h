@@ -57,9 +57,10 @@ private:
 void restoreVCCWaits(llvm::MachineFunction &function);
 /// Adds those for lane masks that the hazard recogniser has left out.
 void restoreMaskWaits(llvm::MachineFunction &function);
-/// That recogniser does not take inline assembly for vector instructions. This
-/// lets the vector ALU finish before and after a statement that names a VGPR.
-void drainAroundAssembly(llvm::MachineFunction &function);
+/// That recogniser sees neither into inline assembly nor into other functions.
+/// This lets the vector ALU finish before a call or a return, and around a
+/// statement that names a VGPR.
+void drainAtUnknownCode(llvm::MachineFunction &function);
 
 } // namespace gcn
 

@@ -280,7 +280,7 @@ void Pipeline::Passes::addCorrected(Pass *pass, StringRef name) {
     addOnCode(restoreVCCWaits);
   if (name == pass::awaitsSGPRs && readsStaleMasks(chip)) {
     addOnCode(restoreMaskWaits);
-    addOnCode(drainAroundAssembly);
+    addOnCode(drainAtUnknownCode);
   }
   if (name == pass::fixesScalarCopies)
     addOnCode(copyTiedScalars);

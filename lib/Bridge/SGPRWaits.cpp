@@ -179,10 +179,17 @@ void gcn::restoreMaskWaits(MachineFunction &function) {
     repairAlongPaths(function, MaskState(), walk);
 }
 
-void gcn::drainAroundAssembly(MachineFunction &function) {
+void gcn::drainAtUnknownCode(MachineFunction &function) {
   constexpr int64_t vectorResults = 0xf000;
   for (MachineBasicBlock &block : function)
     for (MachineInstr &instr : make_early_inc_range(block)) {
+      auto drain = [&](bool isAfter) {
+        BuildMI(block, std::next(MachineBasicBlock::iterator(instr), isAfter),
+                instr.getDebugLoc(), getDesc(opcode::S_WAITCNT_DEPCTR))
+            .addImm(noWait & ~vectorResults);
+      };
+      if (leavesFunction(instr))
+        drain(/*isAfter=*/false);
       if (!instr.isInlineAsm() ||
           StringRef(instr.getOperand(0).getSymbolName()).trim().empty())
         continue;
@@ -192,8 +199,6 @@ void gcn::drainAroundAssembly(MachineFunction &function) {
                      return operand.isReg() && operand.isDef() == isAfter &&
                             PhysReg(operand.getReg()).isVector();
                    }))
-          BuildMI(block, std::next(MachineBasicBlock::iterator(instr), isAfter),
-                  instr.getDebugLoc(), getDesc(opcode::S_WAITCNT_DEPCTR))
-              .addImm(noWait & ~vectorResults);
+          drain(isAfter);
     }
 }

@@ -27,6 +27,7 @@ static bool onCDNA4(const Chip &chip) {
 static bool onGFX125(const Chip &chip) {
   return chip.hasFeature("gfx1250-insts");
 }
+static bool fromGFX11(const Chip &chip) { return chip.getGeneration() >= 11; }
 static bool onRDNA4(const Chip &chip) {
   return chip.getGeneration() == 12 && !onGFX125(chip);
 }
@@ -288,6 +289,10 @@ llvm::ArrayRef<Erratum> gcn::getErrata() {
     {"exec-to-dpp", beforeGFX10, {VALU, SetsExec}, {DPP, Exec}, R::WaitStates, always<5>},
     {"exec-to-lanes", fromCDNA2, {VALU, SetsExec}, {MFMA | Permlane | Lane, Exec}, R::WaitStates, always<4>},
     {"setreg", beforeGFX10, {SetReg}, {SetReg | GetReg}, R::WaitStates, always<2>, namesSameRegister},
+
+    // LLVM knows these, but does not look beyond a call or a return.
+    {"cmpx-to-permlane", fromGFX11, {VALU, SetsExec}, {Permlane, Exec}, R::VectorInstructions, always<1>},
+    {"wmma-to-factor", fromGFX11, {WMMA, Result}, {WMMA, Input}, R::VectorInstructions, always<1>},
   };
   // clang-format on
   return errata;

@@ -4,13 +4,14 @@
 ; CHECK: ds_write_b8
 ; CHECK-NOT: s_waitcnt
 ; CHECK: ds_write_b8
-define amdgpu_kernel void @test(ptr addrspace(3) %to, i32 %count) {
+define amdgpu_kernel void @test(i32 %place, i32 %count, i64 %address) {
 entry:
-  %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
-  %groups = load i32, ptr addrspace(4) %hidden
+  %from = inttoptr i64 %address to ptr addrspace(4)
+  %groups = load i32, ptr addrspace(4) %from
   %enters = icmp ult i32 %groups, %count
   br i1 %enters, label %body, label %end
 body:
+  %to = inttoptr i32 %place to ptr addrspace(3)
   %far = getelementptr i8, ptr addrspace(3) %to, i32 256
   store i8 1, ptr addrspace(3) %to
   store i8 2, ptr addrspace(3) %far
