@@ -12,6 +12,7 @@ gcn_add_library(GCNBridge
   FunctionState.cpp
   Guards/Atomics.cpp
   Guards/BranchIslands.cpp
+  Guards/CopiedElements.cpp
   Guards/Expansions.cpp
   Guards/Guards.cpp
   Guards/Selector.cpp

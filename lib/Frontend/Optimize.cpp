@@ -184,5 +184,6 @@ LogicalResult gcn::optimize(Unit &unit) {
   cantFail(builder.parsePassPipeline(passes, pipeline));
   passes.run(*unit.ir, analyses.modules);
   analyses.modules.clear();
+  restoreCopiedElements(*unit.ir);
   return failure(unit.hasErrors());
 }

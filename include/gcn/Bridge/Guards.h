@@ -64,6 +64,10 @@ void avoidHalfRegisters(llvm::Function &function,
 /// negates the factor beforehand.
 void negateFactorsBeforehand(llvm::Instruction &op);
 
+/// Where the optimiser pads a vector operation on floats with elements that
+/// were only copied, has those keep their bits.
+void restoreCopiedElements(llvm::Module &module);
+
 } // namespace gcn
 
 #endif // GCN_BRIDGE_GUARDS_H
