@@ -85,7 +85,8 @@ InstOp Selector::foldSubWords(unsigned opcode, ArrayRef<Source> given) {
       selectors.push_back({name, field->getSelector()});
     }
   }
-  return selectors.empty()
-             ? nullptr
-             : vectorInst(find(stem + "_sdwa"), sources, selectors);
+  // SDWA extends the short encoding, which some chips lack for this operation.
+  if (selectors.empty() || !find(stem + "_e32"))
+    return nullptr;
+  return vectorInst(find(stem + "_sdwa"), sources, selectors);
 }

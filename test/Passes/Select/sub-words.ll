@@ -42,3 +42,13 @@ define amdgpu_kernel void @test(ptr addrspace(1) %in, ptr addrspace(1) %out) {
   store half %product, ptr addrspace(1) %to3
   ret void
 }
+
+; It has only the long encoding here.
+; CHECK-LABEL: counts:
+; CHECK: v_bcnt_u32_b32 v
+define i32 @counts(i32 %x, i32 %y) {
+  %byte = and i32 %x, 255
+  %count = call i32 @llvm.ctpop.i32(i32 %byte)
+  %sum = add i32 %count, %y
+  ret i32 %sum
+}
