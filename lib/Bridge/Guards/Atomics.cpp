@@ -8,6 +8,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 
 using namespace llvm;
 using namespace gcn;
@@ -86,6 +87,14 @@ static bool releases(const Instruction &op) {
   return swap && isReleaseOrStronger(swap->getSuccessOrdering());
 }
 
+/// LLVM narrows the scope of such an atomic to the workgroup.
+static bool accessesLDS(const Instruction &atomic) {
+  return !isa<FenceInst>(atomic) &&
+         atomic.getOperand(isa<StoreInst>(atomic))
+                 ->getType()
+                 ->getPointerAddressSpace() == AMDGPUAS::LOCAL_ADDRESS;
+}
+
 void gcn::completeWorkgroupReleases(Module &module, const Chip &chip) {
   if (chip.getGeneration() > 9 || chip.hasFeature("gfx940-insts"))
     return;
@@ -96,9 +105,11 @@ void gcn::completeWorkgroupReleases(Module &module, const Chip &chip) {
     for (Instruction &op :
          make_filter_range(instructions(function), releases)) {
       StringRef scope = *context.getSyncScopeName(*getAtomicSyncScopeID(&op));
-      if (scope.starts_with("workgroup"))
+      if (scope.starts_with("wavefront") || scope.starts_with("single"))
+        continue;
+      if (scope.starts_with("workgroup") || accessesLDS(op))
         near.push_back(&op);
-      else if (!scope.starts_with("wavefront") && !scope.starts_with("single"))
+      else
         reachesDevice = true;
     }
   if (reachesDevice)

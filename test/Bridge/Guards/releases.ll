@@ -15,3 +15,14 @@ define amdgpu_kernel void @test(ptr addrspace(1) %data, ptr addrspace(1) %flag) 
   store atomic i32 1, ptr addrspace(1) %flag syncscope("agent") release, align 4
   ret void
 }
+
+; LLVM takes any scope for the workgroup's where the atomic is in LDS.
+; CHECK-LABEL: wider:
+; CHECK: global_store_dword
+; CHECK: s_waitcnt vmcnt(0)
+; CHECK: ds_write_b32
+define amdgpu_kernel void @wider(ptr addrspace(1) %data) {
+  store i32 1, ptr addrspace(1) %data
+  store atomic i32 1, ptr addrspace(3) @ready syncscope("agent") release, align 4
+  ret void
+}
