@@ -46,6 +46,7 @@ public:
 private:
   unsigned getVectorWords(Weights pressure) const;
   Weights getLimit(unsigned goal, unsigned slack) const;
+  bool switchToAGPRs();
   LogicalResult chooseOccupancy();
   LogicalResult fit(Outcome &outcome, File file, unsigned limit, unsigned goal);
   void placeSpillSlots(Outcome &outcome, File file);
@@ -63,7 +64,7 @@ private:
   std::optional<Scheduler> scheduler;
   FailureOr<Schedule> latest;
   unsigned vectorGoal = 0, scalarGoal = 0;
-  bool mergesPins = true, maySpill = false;
+  bool mergesPins = true, maySpill = false, usesAGPRs = false;
   /// Whether an error was reported, which ends all attempts.
   bool hasFailed = false;
   /// Reports why the last attempt failed.
@@ -344,12 +345,19 @@ FailureOr<Outcome> Allocator::attempt(unsigned slack) {
   return outcome;
 }
 
+/// Returns whether there are accumulators to move, and room for them.
+bool Allocator::switchToAGPRs() {
+  return source.hasVGPRAccumulators &&
+         budget.vectorLimit > budget.limits[VGPR] &&
+         !std::exchange(usesAGPRs, true);
+}
+
 LogicalResult Allocator::prepare() {
   if (options.waves > getMaxWaves(chip))
     return emitError(func.getLoc())
            << chip.getName() << " runs at most " << getMaxWaves(chip)
            << " waves on a SIMD, not " << options.waves;
-  for (bool usesAGPRs : {false, true}) {
+  for (;;) {
     FailureOr<Program> built =
         ProgramBuilder(func, usesAGPRs, log.refusal).run();
     if (failed(built))
@@ -368,8 +376,7 @@ LogicalResult Allocator::prepare() {
         budget.limits[SGPR] - 8);
     unsigned needed = getVectorWords(scheduler->getPeak());
     vectorGoal = budget.getVectorGoal(needed);
-    if (needed <= budget.limits[VGPR] || !source.hasVGPRAccumulators ||
-        budget.vectorLimit <= budget.limits[VGPR])
+    if (needed <= budget.limits[VGPR] || !switchToAGPRs())
       break;
   }
   scheduler->remarkOnUnmetHints();
@@ -413,6 +420,10 @@ LogicalResult Allocator::run() {
     if (isLast || (succeeded(outcome) && !excess))
       break;
     slack = 2 * slack + excess + 1;
+  }
+  if (!best && !hasFailed && switchToAGPRs()) {
+    mergesPins = true;
+    return run();
   }
   if (!best && !hasFailed)
     explain();
