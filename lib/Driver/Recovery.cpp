@@ -196,7 +196,7 @@ void gcn::runRecoverably(function_ref<void()> job,
   HandlerScope handlers;
   Watchdog watchdog;
   std::vector<char> handlerStack(64 << 10);
-  thread worker(std::optional(threadBytes), [&] {
+  thread worker(std::make_optional(threadBytes), [&] {
     stack_t stack = {};
     stack.ss_sp = handlerStack.data();
     stack.ss_size = handlerStack.size();
