@@ -212,6 +212,26 @@ Value Selector::vector(Opcode opcode, ArrayRef<Source> sources,
   return inst ? inst->getResult(0) : nullptr;
 }
 
+/// The source with which the opcode gives its other source.
+static std::optional<uint64_t> getIdentity(unsigned opcode) {
+  switch (opcode) {
+  case V_ADD_U32_e64:
+  case V_OR_B32_e64:
+  case V_XOR_B32_e64:
+  case V_MAX_U32_e64:
+    return 0;
+  case V_AND_B32_e64:
+  case V_MIN_U32_e64:
+    return UINT32_MAX;
+  case V_MIN_I32_e64:
+    return INT32_MAX;
+  case V_MAX_I32_e64:
+    return 1u << 31;
+  default:
+    return std::nullopt;
+  }
+}
+
 /// add (update.dpp x), y  =>  v_add_dpp x, y
 Value Selector::commutative(Opcode opcode, Source a, Source b) {
   for (unsigned turn = 0; opcode && turn < 2; ++turn, std::swap(a, b)) {
@@ -219,7 +239,6 @@ Value Selector::commutative(Opcode opcode, Source a, Source b) {
     if (getIntrinsic(move) != "llvm.amdgcn.update.dpp" ||
         move->getBlock() != root->getBlock() || !isInVGPR(b))
       continue;
-    // No lane may keep its old value, which the fused form would not add to.
     ArrayRef<Operand> controls = getArguments(move).drop_front(2);
     bool fillsAll =
         controls[1].getImmediate() == 15 && controls[2].getImmediate() == 15 &&
@@ -227,15 +246,22 @@ Value Selector::commutative(Opcode opcode, Source a, Source b) {
          getConstant(move->getOperand(0)) == 0u);
     Opcode fused =
         find(getOpcodeName(*opcode).drop_back(strlen("e64")) + "dpp");
-    if (!fillsAll || !fused || getWidth(b.value) != 32)
+    // A lane that the move skips keeps `b`, which is right after an identity.
+    std::optional<uint64_t> identity = getIdentity(*opcode);
+    bool keeps = identity && getConstant(move->getOperand(0)) == identity;
+    if (!(fillsAll || keeps) || !fused || getWidth(b.value) != 32)
       continue;
     Type word = getType(Bank::VGPR);
     return build(*fused, word,
-                 {getUndef(word), toVector(move->getOperand(1)), b.value},
+                 {fillsAll ? getUndef(word) : b.value,
+                  toVector(move->getOperand(1)), b.value},
                  {{OperandName::src0_modifiers, a.modifiers.value_or(0)},
                   {OperandName::src1_modifiers, b.modifiers.value_or(0)},
                   {OperandName::dpp_ctrl, controls[0].getImmediate()},
-                  {OperandName::bound_ctrl, 1}})
+                  {OperandName::row_mask, controls[1].getImmediate()},
+                  {OperandName::bank_mask, controls[2].getImmediate()},
+                  {OperandName::bound_ctrl,
+                   fillsAll || controls[3].getImmediate()}})
         ->getResult(0);
   }
   InstOp inst = vectorInst(opcode, {a, b}, {}, Commutes);

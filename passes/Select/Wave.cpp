@@ -40,9 +40,12 @@ static LogicalResult convertDPP(Selector &s, InstOp op) {
   ArrayRef<Operand> controls = getArguments(op).take_back(4);
   Type word = s.getType(Bank::VGPR);
   Value source = s.toVector(op->getOperands().back());
+  // With bound_ctrl, a lane that has no source gets zero.
+  bool keepsZero =
+      getConstant(op->getOperand(0)) == 0u && op->getNumOperands() == 2;
   bool fillsAll = controls[1].getImmediate() == 15 &&
                   controls[2].getImmediate() == 15 &&
-                  controls[3].getImmediate();
+                  (controls[3].getImmediate() || keepsZero);
   Value old = fillsAll ? s.getUndef(word)
               : isInVGPR(op->getOperand(0))
                   ? op->getOperand(0)
@@ -52,7 +55,8 @@ static LogicalResult convertDPP(Selector &s, InstOp op) {
                   {{OperandName::dpp_ctrl, controls[0].getImmediate()},
                    {OperandName::row_mask, controls[1].getImmediate()},
                    {OperandName::bank_mask, controls[2].getImmediate()},
-                   {OperandName::bound_ctrl, controls[3].getImmediate()}})
+                   {OperandName::bound_ctrl,
+                    fillsAll || controls[3].getImmediate()}})
               ->getResult(0));
 }
 
