@@ -232,12 +232,14 @@ Value *Expressions::makeWholeWave() {
   Value *value = builder.CreateIntrinsic(
       word, Intrinsic::amdgcn_set_inactive,
       {makeOperand(word, false), builder.getInt32(random.below(3))});
-  for (unsigned steps = random.between(1, 3); steps--;)
+  unsigned steps = random.between(1, 3);
+  for (unsigned step = 0; step < steps; ++step)
     value = builder.CreateAdd(value, makeDPP(builder.getInt32(0), value));
-  if (random.chance(40))
+  // The longest end as a reduction does, with the last lane's value.
+  if (steps == 3)
     value = builder.CreateIntrinsic(
         word, Intrinsic::amdgcn_readlane,
-        {value, builder.getInt32(random.below(test.target->waveSize))});
+        {value, builder.getInt32(test.target->waveSize - 1)});
   return builder.CreateIntrinsic(word, Intrinsic::amdgcn_strict_wwm, value);
 }
 
