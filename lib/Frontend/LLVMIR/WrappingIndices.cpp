@@ -213,7 +213,7 @@ bool banking::chainWrappingIndices(Function &function, const LoopInfo &loops) {
         return run.followers.size() < leastFollowers;
       });
       if (maySplit && !runs.empty())
-        stretches.push_back(std::move(runs));
+        stretches.push_back(std::exchange(runs, {}));
       runs.clear();
     }
   }
